@@ -2,8 +2,10 @@
 add_custom_target(benchmarks)
 add_dependencies(benchmarks freshet_cli)
 
-foreach(workload IN ITEMS reconcile reduce upsert)
-  add_executable(bench_${workload} ${workload}.cpp)
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM workload)
+  add_executable(bench_${workload} ${program})
   target_link_libraries(bench_${workload} PRIVATE Freshet::freshet)
   add_dependencies(benchmarks bench_${workload})
 endforeach()

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <bit>
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <freshet/freshet.hpp>
 
@@ -17,6 +19,11 @@ inline constexpr std::int64_t users = 1'000'000;
 inline constexpr std::int64_t events_per_millisecond = 100;
 inline constexpr std::int64_t payment_delay_milliseconds = 50;
 inline constexpr std::int64_t changes_per_key = 5;
+inline constexpr std::int64_t sliding_keys = 10'000;
+inline constexpr std::int64_t vocabulary_size = 100'000;
+inline constexpr std::int64_t words_per_line = 10;
+inline constexpr std::int64_t rule_count = 100;
+inline constexpr std::int64_t orders_per_replacement = 1000 * events_per_millisecond;
 inline constexpr std::array<std::string_view, 4> statuses{"created", "accepted", "packed",
                                                           "shipped"};
 inline constexpr std::array<std::string_view, 8> regions{"r0", "r1", "r2", "r3",
@@ -80,6 +87,104 @@ inline Payment make_payment(std::int64_t index) {
   return {.order = index,
           .amount = amount_of(index),
           .time = index / events_per_millisecond + payment_delay_milliseconds};
+}
+
+/// The stream of `make(0)` to `make(count - 1)`, in event time. Its watermark lags by 1 ms:
+/// sessions that just touch are merged, so without the lag the result would depend on when
+/// watermarks come.
+template <auto make>
+auto event_stream(freshet::Environment& env, std::int64_t count) {
+  using Event = decltype(make(0));
+  return env.from_source(
+      freshet::GeneratorSource(count, [](std::uint64_t index) { return make(index); }),
+      freshet::WatermarkStrategy<Event>::for_bounded_out_of_orderness(std::chrono::milliseconds(1))
+          .with_timestamp_assigner(&Event::time));
+}
+
+inline std::int64_t pair_digest(const Order& order, const Payment& payment) {
+  return mix(order.id * order.status.size() + order.user * payment.amount);
+}
+
+constexpr std::int64_t window_digest(std::int64_t key, std::int64_t start, std::int64_t end,
+                                     std::int64_t value) {
+  return mix(static_cast<std::uint64_t>(mix((start << 20) + key)) + (end << 24) + value);
+}
+
+/// The digest of one step of a running total. Steps depend on how the readers interleave. These
+/// terms telescope, so their sum does not, yet it is off if any one step is.
+constexpr std::int64_t step_digest(std::int64_t key, std::int64_t before, std::int64_t after) {
+  return mix((key << 32) + after) - mix((key << 32) + before);
+}
+
+/// A rank from 1 to vocabulary_size, with a probability in proportion to 1 / rank. Draws a power of
+/// two and then a rank in its octave, which it keeps with the probability power / rank.
+constexpr std::int64_t zipf_rank(std::int64_t index) {
+  constexpr std::int64_t octaves = std::bit_width(std::uint64_t{vocabulary_size});
+  for (std::int64_t random = mix(index);; random = mix(random)) {
+    const std::int64_t power = std::int64_t{1} << (((random >> 40) * octaves) >> 23);
+    const std::int64_t rank = power + (random & (power - 1));
+    if (rank <= vocabulary_size && ((random >> 16) & 0xffffff) * rank < power << 24) return rank;
+  }
+}
+
+/// The words by rank, with a syllable for each decimal digit, so that common words are short.
+inline std::vector<std::string> spell_vocabulary() {
+  constexpr std::string_view syllables = "badefigokulamenipors";
+  std::vector<std::string> words(vocabulary_size);
+  for (std::size_t number = 0; number < words.size(); ++number) {
+    for (const char digit : std::to_string(number)) {
+      words[number] += syllables.substr(2 * static_cast<std::size_t>(digit - '0'), 2);
+    }
+  }
+  return words;
+}
+
+/// Ten words, with a space between each two.
+inline std::string make_line(std::int64_t index) {
+  static const std::vector<std::string> vocabulary = spell_vocabulary();
+  std::string line;
+  line.reserve(11 * words_per_line);
+  for (std::int64_t word = 0; word < words_per_line; ++word) {
+    if (word > 0) line += ' ';
+    line += vocabulary[zipf_rank(index * words_per_line + word) - 1];
+  }
+  return line;
+}
+
+constexpr std::int64_t word_digest(std::string_view word, std::int64_t count) {
+  return mix((count << 16) + (word.size() << 8) + word.back());
+}
+
+/// A range of amounts. Each version of a rule states the same range from another origin, so that an
+/// order must be tested against the one in state, but gets the same answer whichever that is.
+struct Rule {
+  std::int64_t id = 0;
+  std::int64_t version = 0;
+  std::int64_t low = 0;
+  std::int64_t width = 0;
+};
+
+/// Versions count through all rules: the first rule_count are the original ones.
+constexpr Rule make_rule(std::int64_t version) {
+  const std::int64_t id = version % rule_count;
+  return {.id = id,
+          .version = version,
+          .low = amount_of(id) + version,
+          .width = 1 + (mix(id) >> 20) % 20};
+}
+
+inline bool matches(const Rule& rule, const Order& order) {
+  return static_cast<std::uint64_t>(order.amount + rule.version - rule.low) <
+         static_cast<std::uint64_t>(rule.width);
+}
+
+/// The rules that come with the order of this index: all with the first, then one a second.
+inline void publish_rules(std::int64_t index, freshet::Collector<Rule>& out) {
+  if (index % orders_per_replacement != 0) return;
+  const std::int64_t newest = rule_count - 1 + index / orders_per_replacement;
+  for (std::int64_t version = index == 0 ? 0 : newest; version <= newest; ++version) {
+    out.collect(make_rule(version));
+  }
 }
 
 /// A change to a table. A key's change of the highest version is its row.

@@ -1,9 +1,14 @@
 import java.io.Serializable;
+import java.util.Arrays;
 
 /** The workloads' input, as a function of each event's index. Its twin is ../input.hpp. */
 public final class Input {
   public static final int PARALLELISM = 2;
   public static final int CHECKPOINT_SECONDS = 10;
+  public static final long SLIDING_KEYS = 10_000;
+  public static final int WORDS_PER_LINE = 10;
+  public static final long RULE_COUNT = 100;
+  public static final long ORDERS_PER_REPLACEMENT = 100_000;
 
   private static final long SEED = 2013;
   private static final long USERS = 1_000_000;
@@ -61,6 +66,86 @@ public final class Input {
       amount = amountOf(index);
       time = index / EVENTS_PER_MILLISECOND + PAYMENT_DELAY_MILLISECONDS;
       return this;
+    }
+  }
+
+  public static long pairDigest(Order order, Payment payment) {
+    return mix(order.id * order.status.length() + order.user * payment.amount);
+  }
+
+  public static long windowDigest(long key, long start, long end, long value) {
+    return mix(mix((start << 20) + key) + (end << 24) + value);
+  }
+
+  public static long stepDigest(long key, long before, long after) {
+    return mix((key << 32) + after) - mix((key << 32) + before);
+  }
+
+  public static long wordDigest(String word, long count) {
+    return mix((count << 16) + (word.length() << 8) + word.charAt(word.length() - 1));
+  }
+
+  /** Makes lines of Zipf-distributed words. */
+  public static final class Lines implements Serializable {
+    private static final int OCTAVES = 17;
+    private static final String SYLLABLES = "badefigokulamenipors";
+    private static final String[] VOCABULARY = new String[100_000];
+
+    static {
+      Arrays.setAll(VOCABULARY, Lines::spell);
+    }
+
+    private final StringBuilder line = new StringBuilder();
+
+    public String make(long index) {
+      line.setLength(0);
+      for (int word = 0; word < WORDS_PER_LINE; word++) {
+        if (word > 0) {
+          line.append(' ');
+        }
+        line.append(VOCABULARY[zipfRank(index * WORDS_PER_LINE + word) - 1]);
+      }
+      return line.toString();
+    }
+
+    private static int zipfRank(long index) {
+      for (long random = mix(index); ; random = mix(random)) {
+        long power = 1L << ((random >> 40) * OCTAVES >> 23);
+        long rank = power + (random & power - 1);
+        if (rank <= VOCABULARY.length && (random >> 16 & 0xffffff) * rank < power << 24) {
+          return (int) rank;
+        }
+      }
+    }
+
+    private static String spell(int number) {
+      StringBuilder word = new StringBuilder();
+      for (char digit : Integer.toString(number).toCharArray()) {
+        word.append(SYLLABLES, 2 * (digit - '0'), 2 * (digit - '0') + 2);
+      }
+      return word.toString();
+    }
+  }
+
+  public static final class Rule {
+    public long id;
+    public long version;
+    public long low;
+    public long width;
+
+    public static Rule make(long version) {
+      Rule rule = new Rule();
+      rule.id = version % RULE_COUNT;
+      rule.version = version;
+      rule.low = amountOf(rule.id) + version;
+      rule.width = 1 + (mix(rule.id) >> 20) % 20;
+      return rule;
+    }
+
+    /** One if the order's amount is in this rule's range, or else zero. Needs no branch. */
+    public long hits(Order order) {
+      long offset = order.amount + version - low;
+      return (~offset & offset - width) >>> 63;
     }
   }
 

@@ -46,7 +46,7 @@ def full_size(workload: Workload, scratch: Path) -> int:
 
 def compare(workload: Workload, args: argparse.Namespace, scratch: Path) -> Comparison:
     print(workload.name, file=sys.stderr)
-    full = args.full or args.all
+    full = (args.full or args.all) and workload.peers
     events = args.events or (full_size(workload, scratch) if full else workload.events)
     peers = () if args.only_freshet else workload.peers if args.all else workload.peers[:1]
     return Comparison(
@@ -60,8 +60,8 @@ def compare(workload: Workload, args: argparse.Namespace, scratch: Path) -> Comp
 def disagreements(comparison: Comparison, scratch: Path) -> list[str]:
     workload, found = comparison.workload, []
     for run in (comparison.ours, comparison.ours_tenfold):
-        rows, expected = row_count(workload, run), run.events // workload.events_per_row
-        if rows != expected:
+        if workload.rows and (rows := row_count(workload, run)) != workload.rows(run.events):
+            expected = workload.rows(run.events)
             found.append(f"{workload.name}: Freshet gave {rows} rows in place of {expected}")
     if comparison.peers:
         ours = result(workload, comparison.ours, scratch)

@@ -20,21 +20,27 @@ class Peer:
 @dataclass(frozen=True)
 class Workload:
     name: str
-    #: The short form's input, on which the first peer runs for 10 to 20 s.
+    #: The short form's input, on which the first peer runs for 5 to 15 s.
     events: int
-    events_per_row: int
+    #: The number of results of so many events, unless it depends on the input's random draws.
+    rows: Callable[[int], int] | None
     #: The short form runs only the first.
     peers: tuple[Peer, ...]
     writes_table: bool = False
 
 
-def _keyed_peers(workload: str) -> tuple[Peer, ...]:
-    name, classes = f"Flink {flink.VERSION}", ("FlinkKeyed", "FlinkSetup")
+def _flink_peers(*classes: str) -> tuple[Peer, ...]:
+    name, classes = f"Flink {flink.VERSION}", (*classes, "FlinkJob", "FlinkSetup")
     return (
-        Peer(f"{name}, heap", flink.flink, classes, (workload, "hashmap")),
+        Peer(f"{name}, heap", flink.flink, classes, ("hashmap",)),
         # RocksDB gets the other half of the 8 GB.
-        Peer(f"{name}, RocksDB", flink.flink, classes, (workload, "rocksdb"), heap="4g"),
+        Peer(f"{name}, RocksDB", flink.flink, classes, ("rocksdb",), heap="4g"),
     )
+
+
+def _rules_rows(events: int) -> int:
+    """One for each order, and one for each rule that each of the two subtasks receives."""
+    return events + 2 * (100 + (events - 1) // 100_000)
 
 
 def _upsert_peers() -> tuple[Peer, ...]:
@@ -52,8 +58,14 @@ def _upsert_peers() -> tuple[Peer, ...]:
 WORKLOADS = {
     workload.name: workload
     for workload in (
-        Workload("reconcile", 24_000_000, 2, _keyed_peers("reconcile")),
-        Workload("reduce", 30_000_000, 1, _keyed_peers("reduce")),
-        Workload("upsert", 2_000_000, 5, _upsert_peers(), writes_table=True),
+        Workload("stateless", 150_000_000, None, _flink_peers("FlinkStateless")[:1]),
+        Workload("reduce", 24_000_000, lambda n: n, _flink_peers("FlinkReduce")),
+        Workload("words", 30_000_000, lambda n: n, _flink_peers("FlinkWords")),
+        Workload("sliding", 10_000_000, None, _flink_peers("FlinkSliding", "FlinkWindows")),
+        Workload("session", 5_000_000, None, _flink_peers("FlinkSession", "FlinkWindows")),
+        Workload("reconcile", 16_000_000, lambda n: n // 2, _flink_peers("FlinkReconcile")),
+        Workload("interval", 6_000_000, lambda n: n // 2, _flink_peers("FlinkInterval")),
+        Workload("rules", 12_000_000, _rules_rows, _flink_peers("FlinkRules")),
+        Workload("upsert", 2_000_000, lambda n: n // 5, _upsert_peers(), writes_table=True),
     )
 }
