@@ -56,6 +56,7 @@ std::vector<std::string> files_of(const proto::Checkpoint& checkpoint) {
   for (const auto& op : checkpoint.operators()) {
     for (const auto& subtask : op.subtasks()) {
       for (const auto& file : subtask.keyed().files()) paths.push_back(file.path());
+      for (const auto& file : subtask.order().rows().files()) paths.push_back(file.path());
     }
   }
   return paths;
