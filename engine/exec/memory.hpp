@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 
 namespace freshet {
 
@@ -15,12 +17,22 @@ class MemoryBudget {
   [[nodiscard]] std::size_t channel_bytes() const { return total_ / 16; }
   [[nodiscard]] std::size_t managed_bytes() const { return total_ / 8 * 5; }
 
+  /// Caps each state cache, for tests. At 0, all keys leave memory after every batch.
+  void limit_state_caches(std::size_t bytes) { cache_limit_ = bytes; }
+  [[nodiscard]] std::size_t state_cache_limit() const { return cache_limit_; }
+
+  /// How often a key with state has left a cache for the disk.
+  [[nodiscard]] std::uint64_t spilled_keys() const { return spilled_keys_; }
+  void count_spilled_keys(std::size_t keys) { spilled_keys_ += keys; }
+
  private:
   friend class MemoryReservation;
 
   std::size_t total_;
   std::atomic<std::size_t> used_ = 0;
   std::atomic<std::size_t> holders_ = 0;
+  std::atomic<std::size_t> cache_limit_ = std::numeric_limits<std::size_t>::max();
+  std::atomic<std::uint64_t> spilled_keys_ = 0;
 };
 
 /// One holder's part of the managed memory. A holder may use whatever the others leave, and is

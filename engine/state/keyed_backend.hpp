@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -64,6 +65,11 @@ class KeyedBackend {
   [[nodiscard]] std::string_view current_key() const { return cache_.key(cache_.selected()); }
   /// Follows each batch or run of timers. It unselects the key, and keeps memory within its limit.
   void release() { cache_.release(); }
+
+  /// Selects each key that has any state or timer, on disk too, and calls `visit`, which may use
+  /// and change them. The order is not defined. It begins and ends with release(), so it cannot be
+  /// called while a batch's slots are in use, nor from `visit`.
+  void for_each_key(const std::function<void()>& visit) { cache_.for_each_key(visit); }
 
   /// A key has at most one timer for each time and domain.
   void register_timer(TimeDomain domain, Timestamp time);

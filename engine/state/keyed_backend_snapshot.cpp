@@ -41,15 +41,6 @@ std::vector<StoreFile> files_of(const proto::KeyedSnapshot& snapshot) {
   return files;
 }
 
-/// Scans a whole store's worth of rows without starving the slot's other fibers.
-void scan_politely(StateStore& store, const std::string& from, const std::string& to,
-                   const std::function<void(Rows)>& visit) {
-  scan_pages(store, from, to, [&](Rows page) {
-    visit(page);
-    if (this_fiber::executor() != nullptr) this_fiber::yield();
-  });
-}
-
 void copy_groups(StateStore& source, const GroupRange& groups, BackingStore& target) {
   for (const auto section : {rows::Section::keys, rows::Section::elements}) {
     scan_politely(source, rows::group_start(section, groups.begin),

@@ -18,26 +18,43 @@ void add_list(const std::string& name, EncodedList list, proto::SubtaskSnapshot&
 
 void OperatorStateStore::restore(std::span<const proto::SubtaskSnapshot* const> old_subtasks,
                                  std::uint32_t subtask, std::uint32_t parallelism) {
-  const bool rescaled = old_subtasks.size() != parallelism;
-  std::map<std::string_view, std::size_t> dealt;
-  for (const auto* old : rescaled ? old_subtasks : old_subtasks.subspan(subtask, 1)) {
+  old_subtasks_.assign_range(old_subtasks);
+  subtask_ = subtask;
+  parallelism_ = parallelism;
+  for (const auto* old : old_subtasks) {
+    for (const proto::ListSnapshot& list : old->lists()) undeclared_.insert(list.name());
+  }
+}
+
+std::vector<EncodedList> OperatorStateStore::share_of(std::string_view name,
+                                                      Redistribution redistribution) const {
+  const bool dealt =
+      redistribution == Redistribution::split && old_subtasks_.size() != parallelism_;
+  std::span sources(old_subtasks_);
+  if (!dealt && redistribution != Redistribution::union_all) {
+    sources = sources.subspan(subtask_ % sources.size(), 1);
+  }
+  std::vector<EncodedList> share;
+  std::size_t turn = 0;
+  for (const auto* old : sources) {
     for (const proto::ListSnapshot& list : old->lists()) {
+      if (list.name() != name) continue;
       for (const std::string& element : list.elements()) {
-        if (rescaled && dealt[list.name()]++ % parallelism != subtask) continue;
-        std::vector<EncodedList>& lists = undeclared_[list.name()];
-        if (lists.empty() || lists.back().type != list.type()) {
-          lists.push_back({.type = list.type()});
-        }
-        lists.back().elements.push_back(element);
+        if (dealt && turn++ % parallelism_ != subtask_) continue;
+        if (share.empty() || share.back().type != list.type())
+          share.push_back({.type = list.type()});
+        share.back().elements.push_back(element);
       }
     }
   }
+  return share;
 }
 
 void OperatorStateStore::snapshot(proto::SubtaskSnapshot& out) const {
   for (const auto& [name, list] : declared_) add_list(name, list->encode(), out);
-  for (const auto& [name, lists] : undeclared_) {
-    for (const EncodedList& list : lists) add_list(name, list, out);
+  for (const std::string& name : undeclared_) {
+    for (EncodedList& list : share_of(name, Redistribution::split))
+      add_list(name, std::move(list), out);
   }
 }
 
@@ -46,9 +63,10 @@ OperatorList* OperatorStateStore::find(std::string_view name) const {
   return found == declared_.end() ? nullptr : found->second.get();
 }
 
-void OperatorStateStore::declare(std::string_view name, std::unique_ptr<OperatorList> list) {
+void OperatorStateStore::declare(std::string_view name, std::unique_ptr<OperatorList> list,
+                                 Redistribution redistribution) {
   if (const auto restored = undeclared_.find(name); restored != undeclared_.end()) {
-    for (const EncodedList& part : restored->second) list->append(part);
+    for (const EncodedList& part : share_of(name, redistribution)) list->append(part);
     undeclared_.erase(restored);
   }
   declared_.emplace(name, std::move(list));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,16 @@ struct EncodedList {
   std::vector<std::string> elements;
 };
 
+/// What a subtask gets of a list on a restore.
+enum class Redistribution : std::uint8_t {
+  /// Its own elements or, at another parallelism, an even share of all.
+  split,
+  /// The elements of all subtasks, in their order.
+  union_all,
+  /// Those of the old subtask whose index is its own, modulo their number.
+  broadcast,
+};
+
 /// One named list of operator state.
 class OperatorList {
  public:
@@ -36,8 +47,7 @@ class OperatorList {
 /// each checkpoint. A list that was restored and is not declared is carried along as it is.
 class OperatorStateStore {
  public:
-  /// Comes before any declaration. At the same parallelism a subtask gets its own lists back; at
-  /// another, the elements of each name are dealt out evenly.
+  /// Comes before any declaration. The snapshots must outlive the store.
   void restore(std::span<const proto::SubtaskSnapshot* const> old_subtasks, std::uint32_t subtask,
                std::uint32_t parallelism);
 
@@ -47,12 +57,19 @@ class OperatorStateStore {
   /// The declared list of that name, or null.
   [[nodiscard]] OperatorList* find(std::string_view name) const;
   /// Adds a list whose name is not declared yet, and fills it with what was restored.
-  void declare(std::string_view name, std::unique_ptr<OperatorList> list);
+  void declare(std::string_view name, std::unique_ptr<OperatorList> list,
+               Redistribution redistribution = Redistribution::split);
 
  private:
+  /// This subtask's part of what was restored. Subtasks may have stored it with different types.
+  [[nodiscard]] std::vector<EncodedList> share_of(std::string_view name,
+                                                  Redistribution redistribution) const;
+
+  std::vector<const proto::SubtaskSnapshot*> old_subtasks_;
+  std::uint32_t subtask_ = 0;
+  std::uint32_t parallelism_ = 1;
   std::map<std::string, std::unique_ptr<OperatorList>, std::less<>> declared_;
-  /// Subtasks may have stored one name with different types.
-  std::map<std::string, std::vector<EncodedList>, std::less<>> undeclared_;
+  std::set<std::string, std::less<>> undeclared_;
 };
 
 }  // namespace freshet::engine

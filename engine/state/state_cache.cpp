@@ -10,12 +10,12 @@
 namespace freshet::engine {
 
 StateCache::StateCache(BackingStore& store, MemoryBudget& memory)
-    : store_(store), memory_(memory) {}
+    : store_(store), budget_(memory), memory_(memory) {}
 
 void StateCache::throw_no_key() {
   throw Error(
       "keyed state and timers can be used only while a record or a timer is being processed: "
-      "there is no current key");
+      "there is no current key (a broadcast record has none: use apply_to_keyed_state())");
 }
 
 void StateCache::resolve(const KeyColumn& keys, std::vector<Slot>& slots) {

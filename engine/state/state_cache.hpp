@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ class StateCache {
   void resolve(const KeyColumn& keys, std::vector<Slot>& slots);
   /// Unselects the key, frees the slots of empty keys, and spills if memory is over its limit.
   void release();
+
+  /// See KeyedBackend.
+  void for_each_key(const std::function<void()>& visit);
 
   void select(Slot slot) { selected_ = slot; }
 
@@ -87,9 +91,13 @@ class StateCache {
   void read_added(const KeyColumn& keys, std::span<const Slot> slots);
   void load(Slot slot, std::string_view row);
   void save(Slot slot);
-  void evict(Slot slot);
+  /// Writes the keys to the store, and frees their slots.
+  void evict(std::span<const Slot> victims);
+  void visit_absent_keys(const std::function<void()>& visit);
+  void visit_cached_keys(const std::function<void()>& visit);
   void free_empty();
 
+  [[nodiscard]] std::size_t limit() const;
   [[nodiscard]] std::size_t slot_bytes() const;
   [[nodiscard]] std::size_t heap_bytes() const;
   /// Reports the memory in use, and returns whether it is within the limit.
@@ -109,6 +117,7 @@ class StateCache {
   std::vector<std::uint32_t> added_;
 
   BackingStore& store_;
+  MemoryBudget& budget_;
   MemoryReservation memory_;
   /// Holds every key that is in the store and not in memory.
   KeyFilter absent_;

@@ -23,6 +23,10 @@ constexpr std::size_t subtract_or_zero(std::size_t from, std::size_t amount) {
 
 }  // namespace
 
+std::size_t StateCache::limit() const {
+  return std::min(memory_.limit(), budget_.state_cache_limit());
+}
+
 std::size_t StateCache::slot_bytes() const { return KeyTable::slot_bytes + columns_.cell_bytes(); }
 
 std::size_t StateCache::heap_bytes() const { return keys_.heap_bytes() + columns_.heap_bytes(); }
@@ -30,17 +34,13 @@ std::size_t StateCache::heap_bytes() const { return keys_.heap_bytes() + columns
 bool StateCache::account() {
   const std::size_t held = (keys_.capacity() * slot_bytes()) + heap_bytes() + absent_.bytes();
   memory_.resize(held + (held / (buffer_share - 1)));
-  const std::size_t limit = memory_.limit();
+  const std::size_t limit = this->limit();
   store_.set_buffer_bytes(limit / buffer_share);
   return memory_.size() <= limit;
 }
 
 bool StateCache::spill() {
-  // Victims may be newer than a snapshot in progress, which therefore goes first.
-  while (save_some_frozen()) {
-  }
-
-  const std::size_t limit = memory_.limit();
+  const std::size_t limit = this->limit();
   absent_.fit(limit / filter_share);
   const std::size_t room = subtract_or_zero(
       limit, (limit / buffer_share) + absent_.bytes() + (slots_per_page * slot_bytes()));
@@ -49,14 +49,7 @@ bool StateCache::spill() {
   const std::size_t capacity = std::min(whole_pages(affordable), keys_.capacity());
   const std::vector<Slot> victims =
       choose_victims(capacity, affordable - (affordable / spill_share));
-
-  for (const Slot slot : victims) {
-    if (keys_[slot].changed_in != Epoch::clean) save(slot);
-  }
-  store_.drain();
-  forget_deleted();
-  for (const Slot slot : victims) evict(slot);
-  free_empty();
+  evict(victims);
   columns_.tidy();
 
   const bool progressed = !victims.empty() || capacity < keys_.capacity();
@@ -88,16 +81,34 @@ std::vector<Slot> StateCache::choose_victims(std::size_t capacity, std::size_t k
   return victims;
 }
 
-void StateCache::evict(Slot slot) {
-  if (keys_[slot].states > 0) absent_.add(stable_hash(key(slot)));
-  columns_.evict(slot);
-  keys_.erase(slot);
+void StateCache::evict(std::span<const Slot> victims) {
+  // Victims may be newer than a snapshot in progress, which therefore goes first.
+  while (save_some_frozen()) {
+  }
+  for (const Slot slot : victims) {
+    if (keys_[slot].changed_in != Epoch::clean) save(slot);
+  }
+  store_.drain();
+  forget_deleted();
+
+  absent_.fit(limit() / filter_share);
+  std::size_t spilled = 0;
+  for (const Slot slot : victims) {
+    if (keys_[slot].states > 0) {
+      absent_.add(stable_hash(key(slot)));
+      ++spilled;
+    }
+    columns_.evict(slot);
+    keys_.erase(slot);
+  }
+  budget_.count_spilled_keys(spilled);
+  free_empty();
 }
 
 bool StateCache::warm(const KeyColumn& keys, std::span<const std::string_view> rows) {
   account();
-  if (memory_.size() > memory_.limit() / 4 * 3) {
-    absent_.fit(memory_.limit() / filter_share);
+  if (memory_.size() > limit() / 4 * 3) {
+    absent_.fit(limit() / filter_share);
     for (const std::uint64_t hash : keys.hashes()) absent_.add(hash);
     return false;
   }

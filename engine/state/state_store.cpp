@@ -1,5 +1,7 @@
 #include "freshet/engine/state/state_store.hpp"
 
+#include "freshet/engine/exec/fiber.hpp"
+
 namespace freshet::engine {
 
 void scan_pages(StateStore& store, std::string from, const std::string& to,
@@ -11,6 +13,14 @@ void scan_pages(StateStore& store, std::string from, const std::string& to,
     if (!page.more) return;
     from = page.rows.back().key + '\0';
   }
+}
+
+void scan_politely(StateStore& store, const std::string& from, const std::string& to,
+                   const std::function<void(std::span<const StateStore::Row>)>& visit) {
+  scan_pages(store, from, to, [&](auto page) {
+    visit(page);
+    if (this_fiber::executor() != nullptr) this_fiber::yield();
+  });
 }
 
 std::string prefix_end(std::string prefix) {

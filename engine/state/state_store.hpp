@@ -71,6 +71,10 @@ class StateStoreFactory {
 void scan_pages(StateStore& store, std::string from, const std::string& to,
                 const std::function<void(std::span<const StateStore::Row>)>& visit);
 
+/// As scan_pages(), for so many rows that the slot's other fibers must get their turns.
+void scan_politely(StateStore& store, const std::string& from, const std::string& to,
+                   const std::function<void(std::span<const StateStore::Row>)>& visit);
+
 /// The least key above all that start with `prefix`, which has a byte below 0xff.
 std::string prefix_end(std::string prefix);
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <ranges>
 #include <set>
 #include <string>
 #include <utility>
@@ -55,8 +56,10 @@ class Trial {
   void run() {
     for (int step = 0; step < shape_.steps; ++step) {
       const std::uint32_t choice = below(20);
-      if (choice < 13) {
+      if (choice < 12) {
         process_batch();
+      } else if (choice < 13) {
+        sweep();
       } else if (choice < 16) {
         fire_timers(domains.at(below(2)), any_time(), below(shape_.batch));
       } else if (choice < 19) {
@@ -125,6 +128,20 @@ class Trial {
     // A few hot keys grow lists of many chunks, and maps too large to be read whole.
     for (std::string& key : keys) key = key_named(below(below(8) == 0 ? 4 : shape_.keys));
     visit(keys, [&](KeyedBackend& backend, const std::string& key) { act(backend, key); });
+  }
+
+  /// Every key that holds something is met once, though the visits change and spill them.
+  void sweep() {
+    std::multiset<std::string> visited;
+    std::set<std::string> expected;
+    for (const auto& [key, held] : model_.keys) {
+      if (held.value || !held.list.empty() || !held.map.empty()) expected.insert(key);
+    }
+    for (const auto& timers : model_.timers) expected.insert_range(timers | std::views::values);
+    for (const auto& backend : backends_) {
+      backend->for_each_key([&] { act(*backend, *visited.emplace(backend->current_key())); });
+    }
+    REQUIRE(std::ranges::equal(visited, expected));
   }
 
   /// States are declared on use, so after a restart some are declared late and some never.
@@ -278,7 +295,7 @@ class Trial {
     checkpointed_ = model_;
     for (const auto& backend : backends_) backend->begin_snapshot();
     for (std::uint32_t rounds = below(4); rounds > 0; --rounds) {
-      process_batch();
+      below(8) == 0 ? sweep() : process_batch();
       fire_timers(domains.at(below(2)), any_time(), below(10));
       if (below(3) == 0) backends_[below(backends_.size())]->cache().save_some_frozen();
     }
