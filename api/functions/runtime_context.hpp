@@ -9,6 +9,7 @@
 
 #include "freshet/api/services.hpp"
 #include "freshet/api/state/handles.hpp"
+#include "freshet/engine/metrics/metric_group.hpp"
 #include "freshet/engine/task/operator_context.hpp"
 
 namespace freshet {
@@ -60,6 +61,9 @@ class RuntimeContext {
   OperatorListState<T> operator_list_state(std::string_view name) {
     return OperatorListState<T>(context_->operator_state(), name);
   }
+
+  /// This subtask's counters, gauges and histograms.
+  [[nodiscard]] MetricGroup metrics() const { return MetricGroup(context_->metrics()); }
 
   /// Clocks, random ids, storage and the pool.
   [[nodiscard]] Platform& platform() const { return context_->job().platform; }

@@ -91,10 +91,10 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     return {.state = waiting, .until = until};
   }
 
-  Timestamp output_watermark(Timestamp reached) override {
-    if (reached != end_of_time || splits_.empty()) return no_timestamp;
-    return event_time_.watermark(
-        std::ranges::min_element(splits_, {}, &ActiveSplit::newest)->newest);
+  engine::Progress output_progress(const engine::Progress& reached) override {
+    if (!reached.ended() || splits_.empty()) return {};
+    return {
+        event_time_.watermark(std::ranges::min_element(splits_, {}, &ActiveSplit::newest)->newest)};
   }
 
   void snapshot(CheckpointId /*id*/) override {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "freshet/api/operators/function_operator.hpp"
 #include "freshet/api/sink/collect_sink.hpp"
 #include "freshet/api/sink/sink_operators.hpp"
+#include "freshet/api/streams/partitioner.hpp"
 #include "freshet/api/streams/stream_node.hpp"
 #include "freshet/api/time/watermark_strategy.hpp"
 #include "freshet/api/types/type.hpp"
@@ -25,6 +27,17 @@ template <class T, class Key>
 class KeyedStream;
 template <class In1, class In2, class Key = void>
 class ConnectedStreams;
+template <class T>
+class BroadcastStream;
+template <class In, class Rule, class Key = void>
+class BroadcastConnectedStream;
+template <class T, class Assigner>
+class AllWindowedStream;
+class GlobalWindows;
+template <class Left, class Right>
+class JoinedStreams;
+template <class Left, class Right>
+class CoGroupedStreams;
 
 namespace detail {
 
@@ -177,6 +190,73 @@ class DataStream {
     return DataStream(node_.exchanged(engine::Exchange::forward));
   }
 
+  /// As rebalance(), but each subtask serves only its own share of the next operator's subtasks.
+  [[nodiscard]] DataStream rescale() const {
+    return DataStream(node_.exchanged(engine::Exchange::rescale));
+  }
+
+  /// Sends each record to a subtask that is drawn at random.
+  [[nodiscard]] DataStream shuffle() const {
+    return DataStream(node_.exchanged(engine::Exchange::shuffle));
+  }
+
+  /// Sends all records to the next operator's first subtask.
+  [[nodiscard]] DataStream global() const {
+    return DataStream(node_.exchanged(engine::Exchange::global));
+  }
+
+  /// Sends each record to all subtasks of the next operator.
+  [[nodiscard]] DataStream broadcast() const {
+    return DataStream(node_.exchanged(engine::Exchange::broadcast));
+  }
+
+  /// A stream to connect() another with, whose records may change these broadcast states.
+  template <class... Descriptors>
+    requires(sizeof...(Descriptors) > 0)
+  [[nodiscard]] auto broadcast(const Descriptors&... states) const {
+    return BroadcastStream<T>(broadcast(), states...);
+  }
+
+  /// Sends each record to the subtask `partitioner(selector(record), subtasks)`, which counts from
+  /// 0. The result is no keyed stream.
+  template <class Partitioner, class Selector>
+  [[nodiscard]] DataStream partition_custom(Partitioner partitioner, Selector selector) const {
+    return DataStream(node_.partitioned(
+        detail::make_partitioner<T>(std::move(partitioner), std::move(selector))));
+  }
+
+  /// The next operator gets the records in the order of their timestamps, as the watermark reaches
+  /// them, however they arrive.
+  [[nodiscard]] DataStream in_event_time_order() const { return DataStream(node_.ordered()); }
+
+  /// Windows over all records, which one subtask computes.
+  template <class Assigner>
+  [[nodiscard]] auto window_all(Assigner assigner) const {
+    return AllWindowedStream<T, Assigner>(*this, std::move(assigner));
+  }
+
+  /// A window for every `size` records.
+  [[nodiscard]] auto count_window_all(std::int64_t size) const {
+    return AllWindowedStream<T, GlobalWindows>::of_count(*this, size);
+  }
+
+  /// After every `slide` records, a window of the last `size`.
+  [[nodiscard]] auto count_window_all(std::int64_t size, std::int64_t slide) const {
+    return AllWindowedStream<T, GlobalWindows>::of_count(*this, size, slide);
+  }
+
+  /// Pairs the records of two streams that share a key and a window.
+  template <class Other>
+  [[nodiscard]] auto join(const DataStream<Other>& other) const {
+    return JoinedStreams<T, Other>(*this, other);
+  }
+
+  /// Gives a function the records of both streams that share a key and a window.
+  template <class Other>
+  [[nodiscard]] auto co_group(const DataStream<Other>& other) const {
+    return CoGroupedStreams<T, Other>(*this, other);
+  }
+
   /// All records of all the streams, which keep their own order and interleave freely. A stream
   /// that is given twice delivers each record twice.
   template <class... Others>
@@ -192,6 +272,11 @@ class DataStream {
   template <class Other>
   [[nodiscard]] ConnectedStreams<T, Other> connect(const DataStream<Other>& other) const {
     return {*this, other};
+  }
+
+  template <class Rule>
+  [[nodiscard]] auto connect(const BroadcastStream<Rule>& rules) const {
+    return BroadcastConnectedStream<T, Rule>(*this, rules);
   }
 
   /// Lets a sink of several stages add its own operators.
@@ -251,7 +336,8 @@ class DataStream {
 
   template <class Operator, class Argument>
   DataStreamSink add_sink(const char* name, Argument argument) const {
-    const detail::StreamNode unkeyed{.graph = node_.graph, .edges = node_.edges};
+    detail::StreamNode unkeyed = node_;
+    unkeyed.key_type.reset();
     return DataStreamSink(detail::add_custom<Operator>(name, {&unkeyed}, std::move(argument)));
   }
 

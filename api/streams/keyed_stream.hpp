@@ -55,6 +55,9 @@ consteval void check_on_timer() {
 
 }  // namespace detail
 
+template <class Left, class Right, class Key>
+class IntervalJoin;
+
 /// A stream whose records are divided by key. Its functions have state and timers for each key.
 template <class T, class Key>
 class KeyedStream : public DataStream<T> {
@@ -103,6 +106,23 @@ class KeyedStream : public DataStream<T> {
       const KeyedStream<Other, OtherKey>& other) const {
     static_assert(std::same_as<Key, OtherKey>, "Connected streams need keys of the same type.");
     return {*this, other};
+  }
+
+  template <class Rule>
+  [[nodiscard]] auto connect(const BroadcastStream<Rule>& rules) const {
+    return BroadcastConnectedStream<T, Rule, Key>(*this, rules);
+  }
+
+  /// Pairs the records of one key whose timestamps lie within bounds of each other.
+  template <class Other, class OtherKey>
+  [[nodiscard]] auto interval_join(const KeyedStream<Other, OtherKey>& other) const {
+    static_assert(std::same_as<Key, OtherKey>, "Joined streams need keys of the same type.");
+    return IntervalJoin<T, Other, Key>(*this, other);
+  }
+
+  /// As DataStream::in_event_time_order().
+  [[nodiscard]] KeyedStream in_event_time_order() const {
+    return KeyedStream(this->node().ordered());
   }
 
  private:

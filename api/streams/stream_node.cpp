@@ -29,8 +29,23 @@ StreamNode StreamNode::merged_with(const StreamNode& other) const {
 }
 
 StreamNode StreamNode::exchanged(engine::Exchange exchange) const {
-  StreamNode result{.graph = graph, .edges = edges};
-  for (engine::Edge& edge : result.edges) edge.exchange = exchange;
+  StreamNode result{.graph = graph, .edges = edges, .in_order = in_order};
+  for (engine::Edge& edge : result.edges) {
+    edge.exchange = exchange;
+    edge.key = nullptr;
+  }
+  return result;
+}
+
+StreamNode StreamNode::partitioned(const engine::Partitioner& partitioner) const {
+  StreamNode result = exchanged(engine::Exchange::custom);
+  for (engine::Edge& edge : result.edges) edge.partitioner = partitioner;
+  return result;
+}
+
+StreamNode StreamNode::ordered() const {
+  StreamNode result = *this;
+  result.in_order = true;
   return result;
 }
 
@@ -45,9 +60,8 @@ engine::OperatorId add_operator(engine::OperatorNode node,
                                 std::initializer_list<const StreamNode*> inputs, bool stateful) {
   const StreamNode& first = **inputs.begin();
   for (const StreamNode* input : inputs) require_same_job(first, *input);
-  if (stateful && std::ranges::all_of(inputs, [](auto* in) { return in->key_type.has_value(); })) {
-    node.key_type = first.key_type;
-  }
+  const auto suits_keys = [](const StreamNode* in) { return in->key_type || in->broadcasts_state; };
+  if (stateful && std::ranges::all_of(inputs, suits_keys)) node.key_type = first.key_type;
 
   engine::JobGraph& graph = *first.graph;
   const auto id = static_cast<engine::OperatorId>(graph.operators.size());

@@ -26,12 +26,18 @@ struct StreamNode {
   std::vector<engine::Edge> edges;
   /// The encoded descriptor of the key's type, if the stream is keyed.
   std::optional<std::string> key_type;
+  /// It feeds broadcast state, so an operator that reads it is keyed by its other input alone.
+  bool broadcasts_state = false;
+  /// Its consumer gets its records in event-time order.
+  bool in_order = false;
 
   static StreamNode from(GraphPtr graph, engine::OperatorId producer, std::uint32_t output,
                          std::shared_ptr<const engine::Batch> prototype);
 
   [[nodiscard]] StreamNode merged_with(const StreamNode& other) const;
   [[nodiscard]] StreamNode exchanged(engine::Exchange exchange) const;
+  [[nodiscard]] StreamNode partitioned(const engine::Partitioner& partitioner) const;
+  [[nodiscard]] StreamNode ordered() const;
   [[nodiscard]] StreamNode keyed(const engine::KeyExtractor& key, std::string type) const;
 };
 

@@ -21,8 +21,8 @@ class EventTimeOperator final : public engine::Operator {
     next_->consume(batch);
   }
 
-  Timestamp output_watermark(Timestamp /*reached*/) override {
-    return event_time_.watermark(newest_);
+  engine::Progress output_progress(const engine::Progress& /*reached*/) override {
+    return {event_time_.watermark(newest_)};
   }
 
   void flush() override {}

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 namespace freshet {
 
@@ -21,6 +22,14 @@ inline constexpr Timestamp end_of_time = Timestamp::max();
 constexpr Timestamp earlier_by(Timestamp time, Duration duration) {
   return time < no_timestamp + duration ? no_timestamp : time - duration;
 }
+
+/// Adds a duration that is not negative, stopping at end_of_time.
+constexpr Timestamp later_by(Timestamp time, Duration duration) {
+  return time > end_of_time - duration ? end_of_time : time + duration;
+}
+
+/// For messages: the date and time in UTC, or milliseconds where no calendar reaches.
+std::string describe_time(Timestamp time);
 
 enum class TimeDomain : std::uint8_t { event_time, processing_time };
 

@@ -11,7 +11,9 @@ namespace {
 constexpr std::size_t batches_per_window = 4;
 
 void write_marks(const Parcel& parcel, ByteWriter& out) {
-  out.write_fixed(parcel.watermark.time_since_epoch().count());
+  out.write_fixed(parcel.progress.watermark.time_since_epoch().count());
+  out.write_fixed(parcel.progress.idle);
+  out.write_fixed(parcel.progress.caught_up_at.count());
   out.write_varint(parcel.barrier ? *parcel.barrier + 1 : 0);
   out.write_fixed(parcel.closes);
   out.write_varint(parcel.rows);
@@ -20,7 +22,9 @@ void write_marks(const Parcel& parcel, ByteWriter& out) {
 
 Parcel read_marks(ByteReader& in) {
   Parcel parcel;
-  parcel.watermark = Timestamp(Duration(in.read_fixed<Duration::rep>()));
+  parcel.progress.watermark = Timestamp(Duration(in.read_fixed<Duration::rep>()));
+  parcel.progress.idle = in.read_fixed<bool>();
+  parcel.progress.caught_up_at = Duration(in.read_fixed<Duration::rep>());
   if (const std::uint64_t barrier = in.read_varint(); barrier != 0) parcel.barrier = barrier - 1;
   parcel.closes = in.read_fixed<bool>();
   parcel.rows = in.read_varint();
@@ -60,7 +64,7 @@ std::size_t Channel::batch_bytes() const {
 
 void Channel::send(Parcel parcel) {
   if (parcel.batch) {
-    while (rows_under_way_ >= window_rows_ || bytes_under_way_ >= window_bytes_) credited_.wait();
+    while (!has_credit()) credited_.wait();
     rows_under_way_ += parcel.rows;
     bytes_under_way_ += parcel.bytes;
   }
@@ -123,7 +127,7 @@ void Channel::enqueue(Queued queued) {
     Parcel* const last = queue_.empty() ? nullptr : &queue_.back().parcel;
     // Watermarks need no credit, so they must not pile up before a consumer that has stalled.
     if (parcel.rows == 0 && last != nullptr && !last->barrier) {
-      last->watermark = std::max(last->watermark, parcel.watermark);
+      last->progress = parcel.progress;
       last->barrier = parcel.barrier;
       last->closes = parcel.closes;
     } else {

@@ -11,15 +11,15 @@
 
 #include "freshet/engine/exchange/batch.hpp"
 #include "freshet/engine/exchange/frame.hpp"
+#include "freshet/engine/exchange/progress.hpp"
 #include "freshet/engine/exec/signal.hpp"
 
 namespace freshet::engine {
 
-/// What travels on a channel. Any part may be absent, and they take effect in this order.
+/// What travels on a channel. Its parts take effect in this order.
 struct Parcel {
   std::unique_ptr<Batch> batch;
-  /// end_of_time says that the producer has finished.
-  Timestamp watermark = no_timestamp;
+  Progress progress;
   /// A checkpoint's id.
   std::optional<std::uint64_t> barrier;
   /// Nothing follows.
@@ -44,6 +44,9 @@ class Channel {
   /// How many rows a batch should have at present.
   [[nodiscard]] std::size_t batch_rows() const;
   [[nodiscard]] std::size_t batch_bytes() const;
+  [[nodiscard]] bool has_credit() const {
+    return rows_under_way_ < window_rows_ && bytes_under_way_ < window_bytes_;
+  }
   /// Suspends the fiber until there is credit, if the parcel has rows.
   void send(Parcel parcel);
 

@@ -1,14 +1,19 @@
 #include "freshet/engine/exchange/exchange_writer.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <ranges>
 #include <utility>
+
+#include "freshet/engine/exchange/partitioner.hpp"
 
 namespace freshet::engine {
 
 ExchangeWriter::ExchangeWriter(const Edge& edge, const std::vector<Channel*>& channels,
-                               std::size_t first_turn)
-    : key_(edge.exchange == Exchange::hash ? edge.key : nullptr),
-      turn_(static_cast<std::uint32_t>(first_turn % channels.size())) {
+                               std::uint64_t seed, TimeSheet& time)
+    : partitioner_(edge.exchange == Exchange::broadcast ? nullptr : make_partitioner(edge, seed)),
+      always_ask_(edge.exchange == Exchange::custom),
+      time_(time) {
   for (Channel* channel : channels) {
     targets_.push_back({channel});
     pending_.push_back(edge.prototype->make_empty());
@@ -18,12 +23,7 @@ ExchangeWriter::ExchangeWriter(const Edge& edge, const std::vector<Channel*>& ch
 void ExchangeWriter::consume(Batch& batch) {
   if (batch.empty()) return;
   rows_written_ += batch.size();
-  if (targets_.size() == 1) {
-    pending_.front()->take_rows(batch, 0, batch.size());
-  } else {
-    choose_targets(batch);
-    batch.scatter(chosen_, pending_);
-  }
+  divide(batch);
   for (std::size_t index = 0; index < targets_.size(); ++index) {
     Target& target = targets_[index];
     const Batch& pending = *pending_[index];
@@ -38,7 +38,7 @@ void ExchangeWriter::consume(Batch& batch) {
 
 void ExchangeWriter::flush() {
   for (std::size_t index = 0; index < targets_.size(); ++index) {
-    if (!pending_[index]->empty() || targets_[index].sent_watermark < watermark_) send(index);
+    if (!pending_[index]->empty() || targets_[index].sent != progress_) send(index);
   }
 }
 
@@ -51,20 +51,17 @@ void ExchangeWriter::close() {
   for (std::size_t index = 0; index < targets_.size(); ++index) send(index, {.closes = true});
 }
 
-void ExchangeWriter::choose_targets(const Batch& batch) {
-  const auto count = static_cast<std::uint32_t>(targets_.size());
-  chosen_.resize(batch.size());
-  if (key_) {
-    key_(batch, keys_);
-    std::ranges::transform(keys_.hashes(), chosen_.begin(), [count](std::uint64_t hash) {
-      return subtask_of(key_group_of(hash), count);
-    });
-  } else {
-    for (std::uint32_t& target : chosen_) {
-      target = turn_;
-      if (++turn_ == count) turn_ = 0;
-    }
+void ExchangeWriter::divide(Batch& batch) {
+  if (always_ask_ || (partitioner_ && targets_.size() > 1)) {
+    chosen_.resize(batch.size());
+    partitioner_(batch, static_cast<std::uint32_t>(targets_.size()), chosen_);
+    batch.scatter(chosen_, pending_);
+    return;
   }
+  for (const auto& pending : pending_ | std::views::drop(1)) {
+    pending->take_rows(*batch.clone(), 0, batch.size());
+  }
+  pending_.front()->take_rows(batch, 0, batch.size());
 }
 
 void ExchangeWriter::send(std::size_t index, Parcel last) {
@@ -73,16 +70,17 @@ void ExchangeWriter::send(std::size_t index, Parcel last) {
   const std::size_t rows = pending.size();
   const std::size_t bytes = std::exchange(target.pending_bytes, 0);
   target.counted_rows = 0;
-  last.watermark = target.sent_watermark = watermark_;
+  const Progress before = std::exchange(target.sent, progress_);
+  last.progress = progress_;
 
   if (rows > 2 * target.channel->batch_rows()) {
     // The consumer is slow, so the rows go in pieces, which keeps its queue short.
     for (std::size_t begin = 0; begin < rows;) {
       const std::size_t end = std::min(begin + target.channel->batch_rows(), rows);
-      Parcel piece{.batch = pending.make_empty(), .rows = end - begin};
+      Parcel piece{.batch = pending.make_empty(), .progress = before, .rows = end - begin};
       piece.batch->take_rows(pending, std::exchange(begin, end), end);
       piece.bytes = piece.batch->bytes(0);
-      target.channel->send(std::move(piece));
+      post(*target.channel, std::move(piece));
     }
     pending.clear();
   } else if (rows > 0) {
@@ -91,7 +89,13 @@ void ExchangeWriter::send(std::size_t index, Parcel last) {
     last.bytes = bytes;
     pending_[index]->reserve(rows + (rows / 4));
   }
-  target.channel->send(std::move(last));
+  post(*target.channel, std::move(last));
+}
+
+void ExchangeWriter::post(Channel& channel, Parcel parcel) {
+  std::optional<TimeSheet::Charge> waiting;
+  if (parcel.batch && !channel.has_credit()) waiting.emplace(time_, time_.backpressured);
+  channel.send(std::move(parcel));
 }
 
 }  // namespace freshet::engine

@@ -7,7 +7,7 @@
 
 #include "freshet/engine/exchange/channel.hpp"
 #include "freshet/engine/graph/job_graph.hpp"
-#include "freshet/engine/state/key_column.hpp"
+#include "freshet/engine/metrics/time_sheet.hpp"
 
 namespace freshet::engine {
 
@@ -16,15 +16,16 @@ namespace freshet::engine {
 /// credit.
 class ExchangeWriter final : public BatchConsumer {
  public:
-  /// `channels` is by consumer subtask. A rebalance deals its first row to `first_turn`.
-  ExchangeWriter(const Edge& edge, const std::vector<Channel*>& channels, std::size_t first_turn);
+  /// `channels` is by consumer subtask. For `seed`, see make_partitioner().
+  ExchangeWriter(const Edge& edge, const std::vector<Channel*>& channels, std::uint64_t seed,
+                 TimeSheet& time);
 
   void consume(Batch& batch) override;
 
   /// Follows the rows so far. It leaves with the next batch or flush, so it costs no small batch.
-  void set_watermark(Timestamp watermark) { watermark_ = watermark; }
+  void set_progress(const Progress& progress) { progress_ = progress; }
 
-  /// Sends all rows, and the watermark.
+  /// Sends all rows, and the progress.
   void flush();
   void send_barrier(std::uint64_t checkpoint);
   void close();
@@ -34,25 +35,28 @@ class ExchangeWriter final : public BatchConsumer {
  private:
   struct Target {
     Channel* channel;
-    Timestamp sent_watermark = no_timestamp;
+    Progress sent;
     /// Of its first `counted_rows` pending rows.
     std::size_t pending_bytes = 0;
     std::size_t counted_rows = 0;
   };
 
-  void choose_targets(const Batch& batch);
+  void divide(Batch& batch);
   /// Sends a target's rows, with the marks of `last` on the last parcel.
   void send(std::size_t index, Parcel last = {});
+  void post(Channel& channel, Parcel parcel);
 
-  KeyExtractor key_;
-  KeyColumn keys_;
-  std::uint32_t turn_;
+  /// Empty for a broadcast.
+  Partitioner partitioner_;
+  /// A user's partitioner is asked even if there is no choice, so that its faults show early.
+  bool always_ask_;
+  TimeSheet& time_;
   std::vector<Target> targets_;
   /// By target.
   std::vector<std::unique_ptr<Batch>> pending_;
   /// By row of the batch in hand.
   std::vector<std::uint32_t> chosen_;
-  Timestamp watermark_ = no_timestamp;
+  Progress progress_;
   std::uint64_t rows_written_ = 0;
 };
 

@@ -11,6 +11,11 @@ constexpr std::size_t max_window_rows = 16 * max_batch_rows;
 
 }  // namespace
 
+void InputGate::add(Channel& channel, Origin origin, bool timeless) {
+  lanes_.push_back({.channel = &channel, .origin = origin, .timeless = timeless});
+  progress_ = {};
+}
+
 std::optional<std::size_t> InputGate::read(const Process& process, std::size_t window_rows) {
   for (std::size_t tried = 0; tried < lanes_.size(); ++tried) {
     Lane& lane = lanes_[turn_];
@@ -19,7 +24,7 @@ std::optional<std::size_t> InputGate::read(const Process& process, std::size_t w
     const std::optional<Parcel> parcel = lane.channel->receive();
     if (!parcel) continue;
     if (parcel->batch) {
-      process(lane.input, *parcel->batch);
+      process(lane.origin, *parcel->batch);
       lane.channel->acknowledge(
           *parcel, std::clamp<std::size_t>(window_rows / lanes_.size(), 2, max_window_rows));
     }
@@ -36,17 +41,36 @@ std::optional<std::uint64_t> InputGate::take_aligned_barrier() {
   return barrier_;
 }
 
+bool InputGate::caught_up(std::size_t input) const {
+  return std::ranges::all_of(lanes_, [&](const Lane& lane) {
+    return lane.origin.input != input || lane.progress.caught_up();
+  });
+}
+
 void InputGate::apply_marks(Lane& lane, const Parcel& parcel) {
-  if (parcel.watermark > lane.watermark &&
-      std::exchange(lane.watermark, parcel.watermark) == watermark_) {
-    watermark_ = std::ranges::min_element(lanes_, {}, &Lane::watermark)->watermark;
-  }
+  if (std::exchange(lane.progress, parcel.progress) != parcel.progress) merge_progress();
   if (parcel.barrier) {
     barrier_ = *parcel.barrier;
     lane.at_barrier = true;
     ++at_barrier_;
   }
   if (parcel.closes) ++closed_;
+}
+
+void InputGate::merge_progress() {
+  ProgressMerge all;
+  ProgressMerge timed;
+  for (const Lane& lane : lanes_) {
+    all.add(lane.progress);
+    if (!lane.timeless) timed.add(lane.progress);
+  }
+  Progress merged = all.result();
+  if (!merged.ended() && !std::ranges::all_of(lanes_, &Lane::timeless)) {
+    merged.watermark = std::min(timed.result().watermark, last_before_end);
+    merged.idle = timed.result().idle;
+  }
+  merged.watermark = std::max(merged.watermark, progress_.watermark);
+  progress_ = merged;
 }
 
 }  // namespace freshet::engine

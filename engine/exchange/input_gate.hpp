@@ -10,14 +10,24 @@
 
 namespace freshet::engine {
 
-/// All the channels into one task. It reads them in turn, aligns their barriers, and knows the
-/// least of their watermarks.
+/// Where the rows of a channel come from.
+struct Origin {
+  /// Which of the operator's inputs they feed.
+  std::uint32_t input = 0;
+  /// An index into JobGraph::edges.
+  std::uint32_t edge = 0;
+  /// The producer's subtask.
+  std::uint32_t producer = 0;
+};
+
+/// All the channels into one task. It reads them in turn, aligns their barriers, and merges their
+/// progress.
 class InputGate {
  public:
-  using Process = std::function<void(std::size_t input, Batch& batch)>;
+  using Process = std::function<void(const Origin& origin, Batch& batch)>;
 
-  /// `input` is which of the operator's inputs the channel feeds.
-  void add(Channel& channel, std::size_t input) { lanes_.push_back({&channel, input}); }
+  /// For `timeless`, see Edge.
+  void add(Channel& channel, Origin origin, bool timeless);
   [[nodiscard]] bool empty() const { return lanes_.empty(); }
 
   /// Takes one parcel, gives its batch to `process`, and returns its number of rows; or nothing if
@@ -27,23 +37,27 @@ class InputGate {
   /// Returns the barrier, once, when every channel has delivered it, and reads past it afterwards.
   std::optional<std::uint64_t> take_aligned_barrier();
 
-  /// end_of_time for a gate without channels.
-  [[nodiscard]] Timestamp watermark() const { return empty() ? end_of_time : watermark_; }
+  /// A gate without channels has ended.
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+  /// Progress::caught_up() of one input.
+  [[nodiscard]] bool caught_up(std::size_t input) const;
   [[nodiscard]] bool closed() const { return closed_ == lanes_.size(); }
 
  private:
   struct Lane {
     Channel* channel;
-    std::size_t input;
-    Timestamp watermark = no_timestamp;
+    Origin origin;
+    bool timeless;
+    Progress progress;
     bool at_barrier = false;
   };
 
   void apply_marks(Lane& lane, const Parcel& parcel);
+  void merge_progress();
 
   std::vector<Lane> lanes_;
   std::size_t turn_ = 0;
-  Timestamp watermark_ = no_timestamp;
+  Progress progress_{.watermark = end_of_time};
   std::uint64_t barrier_ = 0;
   std::size_t at_barrier_ = 0;
   std::size_t closed_ = 0;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <format>
-#include <numeric>
 #include <set>
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
+#include "freshet/engine/exchange/partitioner.hpp"
 
 namespace freshet::engine {
 namespace {
@@ -38,17 +38,23 @@ Router::Router(const JobGraph& graph, Placement placement, std::size_t channel_b
 }
 
 std::vector<Channel*> Router::channels_from(std::size_t edge, std::uint32_t producer) {
+  const Edge& link = graph_.edges[edge];
   std::vector<Channel*> channels;
-  for (const std::uint32_t consumer : counterparts(edge, producer, graph_.edges[edge].to)) {
+  for (const std::uint32_t consumer :
+       counterparts(link.exchange, producer, graph_.operators[link.from].parallelism,
+                    graph_.operators[link.to].parallelism)) {
     channels.push_back(&channel(edge, producer, consumer));
   }
   return channels;
 }
 
-std::vector<Channel*> Router::channels_into(std::size_t edge, std::uint32_t consumer) {
-  std::vector<Channel*> channels;
-  for (const std::uint32_t producer : counterparts(edge, consumer, graph_.edges[edge].from)) {
-    channels.push_back(&channel(edge, producer, consumer));
+std::map<std::uint32_t, Channel*> Router::channels_into(std::size_t edge, std::uint32_t consumer) {
+  const Edge& link = graph_.edges[edge];
+  std::map<std::uint32_t, Channel*> channels;
+  for (const std::uint32_t producer :
+       counterparts(link.exchange, consumer, graph_.operators[link.to].parallelism,
+                    graph_.operators[link.from].parallelism)) {
+    channels[producer] = &channel(edge, producer, consumer);
   }
   return channels;
 }
@@ -113,14 +119,6 @@ void Router::receive(std::string frame) {
     const std::size_t body = frame.size() - in.rest().size();
     channels_.at(addressee).receive_frame(kind, std::move(frame), body);
   }
-}
-
-std::vector<std::uint32_t> Router::counterparts(std::size_t edge, std::uint32_t subtask,
-                                                OperatorId other_end) const {
-  if (graph_.edges[edge].exchange == Exchange::forward) return {subtask};
-  std::vector<std::uint32_t> all(graph_.operators[other_end].parallelism);
-  std::ranges::iota(all, 0);
-  return all;
 }
 
 Channel& Router::channel(std::size_t edge, std::uint32_t producer, std::uint32_t consumer) {

@@ -30,10 +30,10 @@ class Router {
   /// All channels together get about `channel_bytes` of credit.
   Router(const JobGraph& graph, Placement placement, std::size_t channel_bytes, Send send);
 
-  /// The channels of an edge from one producer by consumer, or into one consumer by producer.
+  /// The channels of an edge from one producer, by consumer.
   std::vector<Channel*> channels_from(std::size_t edge, std::uint32_t producer);
-  std::vector<Channel*> channels_into(std::size_t edge, std::uint32_t consumer);
-
+  /// The channels of an edge into one consumer, each with its producer.
+  std::map<std::uint32_t, Channel*> channels_into(std::size_t edge, std::uint32_t consumer);
   EventInbox& open_inbox(OperatorId id, std::uint32_t subtask, const Signal& wake);
   /// For a source that has an alignment.
   AlignmentMember& join_group(OperatorId source, const Signal& wake);
@@ -44,9 +44,6 @@ class Router {
   void receive(std::string frame);
 
  private:
-  /// The subtasks at the other end of an edge from one at this end.
-  [[nodiscard]] std::vector<std::uint32_t> counterparts(std::size_t edge, std::uint32_t subtask,
-                                                        OperatorId other_end) const;
   Channel& channel(std::size_t edge, std::uint32_t producer, std::uint32_t consumer);
   [[nodiscard]] bool is_local(std::uint32_t slot) const {
     return placement_.worker_of_slot[slot] == placement_.self;

@@ -1,8 +1,10 @@
 #include "freshet/engine/graph/job_graph.hpp"
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -68,6 +70,19 @@ void settle_exchanges(JobGraph& graph) {
   }
 }
 
+void settle_timeless_edges(JobGraph& graph) {
+  for (OperatorId id = 0; id < graph.operators.size(); ++id) {
+    auto inputs = graph.edges | std::views::filter([&](const Edge& edge) { return edge.to == id; });
+    const Watermarks watermarks = graph.operators[id].watermarks;
+    const bool timeless =
+        watermarks == Watermarks::never || (watermarks == Watermarks::inputs && !inputs.empty() &&
+                                            std::ranges::all_of(inputs, &Edge::timeless));
+    for (Edge& edge : graph.edges) {
+      if (edge.from == id) edge.timeless = timeless;
+    }
+  }
+}
+
 /// Names the default group of each source after the part of the graph that it lies in.
 void settle_alignment_groups(JobGraph& graph) {
   std::vector<OperatorId> parent(graph.operators.size());
@@ -108,6 +123,12 @@ void form_chains(JobGraph& graph) {
 
 }  // namespace
 
+std::string_view to_string(Exchange exchange) {
+  constexpr std::array names{"automatic", "forward",   "rebalance", "hash",  "rescale",
+                             "shuffle",   "broadcast", "global",    "custom"};
+  return names.at(std::to_underlying(exchange));
+}
+
 OperatorId JobGraph::find(std::string_view uid) const {
   const auto found = std::ranges::find(operators, uid, &OperatorNode::uid);
   if (found == operators.end()) throw Error(std::format("no operator has the uid '{}'", uid));
@@ -138,6 +159,7 @@ JobGraph compile(JobGraph graph) {
   settle_uids(graph);
   settle_parallelism(graph);
   settle_exchanges(graph);
+  settle_timeless_edges(graph);
   settle_alignment_groups(graph);
   form_chains(graph);
   return graph;

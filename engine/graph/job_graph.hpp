@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,10 @@ using OperatorId = std::uint32_t;
 /// Fills a column with the key of each row, and seals it. Every task calls a copy of its own.
 using KeyExtractor = std::function<void(const Batch&, KeyColumn&)>;
 
+/// Sets targets[i] to the subtask of row i, below `count`. Every task calls a copy of its own.
+using Partitioner =
+    std::function<void(const Batch&, std::uint32_t count, std::span<std::uint32_t> targets)>;
+
 /// How rows find their consumer's subtask.
 enum class Exchange : std::uint8_t {
   /// Forward between equal parallelisms, and rebalance between others.
@@ -33,6 +38,24 @@ enum class Exchange : std::uint8_t {
   forward,
   rebalance,
   hash,
+  /// A rebalance among the producer's own share of the consumers.
+  rescale,
+  shuffle,
+  broadcast,
+  /// All rows go to the first subtask.
+  global,
+  custom,
+};
+
+/// The enumerator's name.
+std::string_view to_string(Exchange exchange);
+
+/// Where an operator's watermarks come from.
+enum class Watermarks : std::uint8_t {
+  inputs,
+  own,
+  /// An endless source without event time.
+  never,
 };
 
 enum class Chaining : std::uint8_t { allowed, starts_chain, alone };
@@ -64,6 +87,13 @@ struct OperatorNode {
   std::optional<std::string> key_type;
   /// Set on a source that assigns timestamps.
   std::optional<Alignment> alignment;
+  Watermarks watermarks = Watermarks::inputs;
+  /// Set on an operator that goes idle after this long a silence.
+  std::optional<Duration> idle_after;
+  /// A source reads nothing until every subtask of each of these has sent it one event.
+  std::vector<OperatorId> released_by;
+  /// Whether all of its keyed state is cleared as time passes.
+  bool state_is_bounded = false;
   /// Set on an operator that serves another, whose name and uid it then borrows.
   std::optional<OperatorId> serves;
 };
@@ -76,6 +106,10 @@ struct Edge {
   Exchange exchange = Exchange::automatic;
   /// Set for a hash exchange.
   KeyExtractor key;
+  /// Set for a custom exchange.
+  Partitioner partitioner;
+  /// Set by compile() if it will never carry a watermark. It then holds back no edge that does.
+  bool timeless = false;
   /// An empty batch of the rows' type.
   std::shared_ptr<const Batch> prototype;
 };

@@ -1,4 +1,3 @@
-#include <array>
 #include <utility>
 
 #include "freshet/engine/base/bytes.hpp"
@@ -28,7 +27,6 @@ std::uint64_t fingerprint(const JobGraph& graph) {
 }
 
 void describe(const JobGraph& graph, const Vertex& vertex, proto::JobPlan::Vertex& out) {
-  constexpr std::array exchange_names{"automatic", "forward", "rebalance", "hash"};
   const OperatorId head = vertex.operators.front();
   out.set_parallelism(vertex.parallelism);
   out.set_auxiliary(graph.operators[head].serves.has_value());
@@ -43,7 +41,7 @@ void describe(const JobGraph& graph, const Vertex& vertex, proto::JobPlan::Verte
     if (edge.to != head) continue;
     proto::JobPlan::Input& input = *out.add_inputs();
     input.set_vertex(graph.vertex_of[edge.from]);
-    input.set_exchange(exchange_names.at(std::to_underlying(edge.exchange)));
+    input.set_exchange(to_string(edge.exchange));
   }
 }
 

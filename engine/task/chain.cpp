@@ -7,8 +7,7 @@
 
 namespace freshet::engine {
 
-Chain::Chain(TaskContext& task, const Vertex& vertex)
-    : task_(task), producers_(vertex.operators.size()) {
+Chain::Chain(TaskContext& task, const Vertex& vertex) : task_(task) {
   for (const OperatorId id : vertex.operators) operators_.emplace_back(task, id);
 
   const auto position = [&](OperatorId id) -> std::size_t {
@@ -21,11 +20,11 @@ Chain::Chain(TaskContext& task, const Vertex& vertex)
     if (from == operators_.size()) continue;
     if (const std::size_t to = position(edge.to); to < operators_.size()) {
       operators_[from].feed(edge, operators_[to]);
-      producers_[to] = &operators_[from];
     } else {
       // Edges start their turns apart, so that sources of one split each spread over the slots.
       const auto channels = task.host.router().channels_from(index, task.subtask);
-      operators_[from].feed(edge, task.writers.emplace_back(edge, channels, task.subtask + index));
+      operators_[from].feed(
+          edge, task.writers.emplace_back(edge, channels, task.subtask + index, task.time));
     }
   }
 }
@@ -42,14 +41,6 @@ bool Chain::deliver_mail() {
   bool delivered = false;
   for (HostedOperator& hosted : operators_) delivered |= hosted.deliver_mail();
   return delivered;
-}
-
-HostedOperator::Advanced Chain::advance(Timestamp input_watermark, std::size_t max_timers) {
-  const HostedOperator::Advanced advanced = head().advance(input_watermark, max_timers);
-  for (std::size_t i = 1; i < operators_.size(); ++i) {
-    operators_[i].advance(producers_[i]->output_watermark(), max_timers);
-  }
-  return advanced;
 }
 
 bool Chain::finished() const { return std::ranges::all_of(operators_, &HostedOperator::finished); }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <deque>
-#include <vector>
 
 #include "freshet/engine/task/hosted_operator.hpp"
 
@@ -25,8 +24,6 @@ class Chain {
 
   /// Delivers at most one piece of mail to each operator. Returns whether there was any.
   bool deliver_mail();
-  /// Takes a watermark through all operators.
-  HostedOperator::Advanced advance(Timestamp input_watermark, std::size_t max_timers);
   [[nodiscard]] bool finished() const;
 
   /// Snapshots the operators in order, and passes the barrier on.
@@ -35,11 +32,11 @@ class Chain {
   /// Closes the operators in order, and then the channels.
   void close();
 
+  [[nodiscard]] const std::deque<HostedOperator>& operators() const { return operators_; }
+
  private:
   TaskContext& task_;
   std::deque<HostedOperator> operators_;
-  /// For each operator, the one that feeds it; null for the head.
-  std::vector<const HostedOperator*> producers_;
 };
 
 }  // namespace freshet::engine

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "freshet/engine/checkpoint/snapshot.pb.h"
+#include "freshet/engine/control/control.pb.h"
 
 namespace freshet::engine {
 namespace {
@@ -41,17 +42,19 @@ HostedOperator::HostedOperator(TaskContext& task, OperatorId id)
   }
 }
 
-void HostedOperator::feed(const Edge& edge, BatchConsumer& consumer) {
-  outputs_[edge.output].fanout.add(consumer, *edge.prototype);
+void HostedOperator::feed(const Edge& edge, HostedOperator& next) {
+  outputs_[edge.output].fanout.add(next, *edge.prototype);
+  chained_.push_back(&next);
 }
 
 void HostedOperator::feed(const Edge& edge, ExchangeWriter& writer) {
-  feed(edge, static_cast<BatchConsumer&>(writer));
+  outputs_[edge.output].fanout.add(writer, *edge.prototype);
   writers_.push_back(&writer);
 }
 
 template <class Call>
 void HostedOperator::call(Call into_operator) {
+  const TimeSheet::Charge charge(task_.time, busy_);
   task_.guarded(label_, [&] {
     into_operator();
     operator_->flush();
@@ -75,8 +78,8 @@ void HostedOperator::attach_and_restore() {
       if (old.has_keyed()) old_keyed.push_back(&old.keyed());
     }
     lists_.restore(old_subtasks, subtask(), node_.parallelism);
-    visible_ = restored_watermark(*restored, subtask(), host.rescaled());
-    emit_watermark(visible_);
+    reached_.watermark = restored_watermark(*restored, subtask(), host.rescaled());
+    set_emitted(reached_);
   }
   if (node_.key_type) {
     keyed_ = std::make_unique<KeyedBackend>(
@@ -126,34 +129,34 @@ bool HostedOperator::deliver_mail() {
   return true;
 }
 
-HostedOperator::Advanced HostedOperator::advance(Timestamp input_watermark,
-                                                 std::size_t max_timers) {
+HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::size_t max_timers) {
   Advanced advanced;
-  if (finished()) return advanced;
-  const Timestamp before = visible_;
-  visible_ = std::max(visible_, input_watermark);
-  advanced.watermark_moved = visible_ != before;
-
-  if (keyed_) {
-    advanced.timers_fired = fire_timers(TimeDomain::event_time, visible_, max_timers);
-    const Timestamp next = keyed_->earliest_timer(TimeDomain::event_time);
-    advanced.behind = advanced.timers_fired == max_timers && next <= visible_;
-    // Rows that come before the remaining timers must find a watermark that has not passed those.
-    if (advanced.behind) visible_ = std::max(before, earlier_by(next, Duration(1)));
-    if (next_processing_timer() != end_of_time) {
-      advanced.timers_fired +=
-          fire_timers(TimeDomain::processing_time, job().platform.wall_time(), max_timers);
+  if (!finished()) {
+    const Progress before = std::exchange(reached_, input);
+    Timestamp& watermark = reached_.watermark;
+    watermark = std::max(watermark, before.watermark);
+    advanced.watermark_moved = watermark != before.watermark;
+    if (keyed_) {
+      advanced.timers_fired = fire_timers(TimeDomain::event_time, watermark, max_timers);
+      const Timestamp next = keyed_->earliest_timer(TimeDomain::event_time);
+      advanced.behind = advanced.timers_fired == max_timers && next <= watermark;
+      // Rows that come before the remaining timers must find a watermark that has not passed those.
+      if (advanced.behind) {
+        reached_ = before;
+        watermark = std::max(before.watermark, earlier_by(next, Duration(1)));
+      }
+      if (next_processing_timer() != end_of_time) {
+        advanced.timers_fired +=
+            fire_timers(TimeDomain::processing_time, job().platform.wall_time(), max_timers);
+      }
+    }
+    if (reached_.ended() && !advanced.behind && !has_own_rows_) {
+      call([&] { operator_->finish(); });
+      set_emitted(reached_);
+      advanced.watermark_moved = true;
     }
   }
-
-  if (visible_ == end_of_time && !advanced.behind && !has_own_rows_) {
-    call([&] { operator_->finish(); });
-    emit_watermark(end_of_time);
-    advanced.watermark_moved = true;
-  } else {
-    const Timestamp last_before_end = end_of_time - Duration(1);
-    emit_watermark(std::min(operator_->output_watermark(visible_), last_before_end));
-  }
+  emit_progress();
   return advanced;
 }
 
@@ -165,10 +168,34 @@ std::size_t HostedOperator::fire_timers(TimeDomain domain, Timestamp limit, std:
   return fired;
 }
 
-void HostedOperator::emit_watermark(Timestamp watermark) {
-  if (watermark <= emitted_) return;
-  emitted_ = watermark;
-  for (ExchangeWriter* writer : writers_) writer->set_watermark(watermark);
+void HostedOperator::emit_progress() {
+  if (!finished()) {
+    Progress own;
+    task_.guarded(label_, [&] { own = operator_->output_progress(reached_); });
+    own.watermark = std::min(own.watermark, last_before_end);
+    set_emitted(own);
+  }
+  // Only the head of a chain has timers.
+  for (HostedOperator* next : chained_) next->advance(emitted_, 0);
+}
+
+void HostedOperator::set_emitted(Progress progress) {
+  progress.watermark = std::max(progress.watermark, emitted_.watermark);
+  if (std::exchange(emitted_, progress) == progress) return;
+  reported_watermark_.store(progress.watermark, std::memory_order_relaxed);
+  for (ExchangeWriter* writer : writers_) writer->set_progress(progress);
+}
+
+void HostedOperator::pass_on_progress() {
+  operator_->flush();
+  emit_progress();
+  task_.flush_writers();
+}
+
+void HostedOperator::describe(proto::OperatorMetrics& out) const {
+  metrics_.describe(out);
+  out.set_busy_nanoseconds(busy_);
+  out.set_watermark(reported_watermark_.load().time_since_epoch().count());
 }
 
 Timestamp HostedOperator::next_processing_timer() const {
@@ -178,7 +205,7 @@ Timestamp HostedOperator::next_processing_timer() const {
 void HostedOperator::snapshot(CheckpointId id, proto::SubtaskSnapshot& out) {
   call([&] { operator_->snapshot(id); });
   task_.guarded(label_, [&] {
-    out.set_watermark(emitted_.time_since_epoch().count());
+    out.set_watermark(emitted_.watermark.time_since_epoch().count());
     lists_.snapshot(out);
     if (!keyed_) return;
     // An idle operator gets no other chance to give back memory that others now need.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <list>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "freshet/engine/exec/work.hpp"
+#include "freshet/engine/metrics/metric_registry.hpp"
 #include "freshet/engine/state/keyed_backend.hpp"
 #include "freshet/engine/state/operator_state.hpp"
 #include "freshet/engine/task/fanout.hpp"
@@ -30,7 +33,7 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
 
   HostedOperator(TaskContext& task, OperatorId id);
 
-  void feed(const Edge& edge, BatchConsumer& consumer);
+  void feed(const Edge& edge, HostedOperator& next);
   void feed(const Edge& edge, ExchangeWriter& writer);
 
   /// Makes the operator, restores its state and starts it.
@@ -44,11 +47,10 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   /// Delivers one event or one end of pool work, if there is any.
   bool deliver_mail();
 
-  /// Moves towards the watermark of its input, firing at most `max_timers` timers of each domain.
-  /// At the end of time, and of its own rows, it finishes the operator.
-  Advanced advance(Timestamp input_watermark, std::size_t max_timers);
-  [[nodiscard]] Timestamp output_watermark() const { return emitted_; }
-  [[nodiscard]] bool finished() const { return emitted_ == end_of_time; }
+  /// Moves towards the progress of its input, firing at most `max_timers` timers of each domain.
+  /// At the end of time, and of its own rows, it finishes the operator. The chain follows.
+  Advanced advance(const Progress& input, std::size_t max_timers);
+  [[nodiscard]] bool finished() const { return emitted_.ended(); }
   [[nodiscard]] Timestamp next_processing_timer() const;
 
   /// Fills all of `out` but the keyed part, which the backend then works on.
@@ -56,18 +58,23 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   void on_checkpoint_complete(CheckpointId id);
   void close();
 
+  /// May be called from any thread.
+  void describe(proto::OperatorMetrics& out) const;
   [[nodiscard]] const std::string& label() const { return label_; }
 
   [[nodiscard]] const JobContext& job() const override { return task_.host.job(); }
   [[nodiscard]] const OperatorNode& node() const override { return node_; }
   [[nodiscard]] std::uint32_t subtask() const override { return task_.subtask; }
-  [[nodiscard]] Timestamp watermark() const override { return visible_; }
+  [[nodiscard]] Timestamp watermark() const override { return reached_.watermark; }
   BatchConsumer& output() override { return outputs_.front(); }
   BatchConsumer* side_output(std::string_view name, const Batch& prototype) override;
   KeyedBackend* keyed_state() override { return keyed_.get(); }
   const KeyExtractor& key_extractor(std::size_t input) override { return keys_.at(input); }
   OperatorStateStore& operator_state() override { return lists_; }
   AlignmentMember* alignment() override { return alignment_; }
+  MetricRegistry& metrics() override { return metrics_; }
+  void pass_on_progress() override;
+  void wake_by(SteadyTime time) override { task_.wake_by = std::min(task_.wake_by, time); }
   Signal wake_signal() override { return task_.wake; }
   void send_event(OperatorId to, std::uint32_t subtask, std::string payload) override;
   void run_async(Callback work, Callback then) override;
@@ -93,7 +100,9 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   void call(Call into_operator);
   void attach_and_restore();
   std::size_t fire_timers(TimeDomain domain, Timestamp limit, std::size_t most);
-  void emit_watermark(Timestamp watermark);
+  /// Tells the writers and the chained operators what the operator says of its progress.
+  void emit_progress();
+  void set_emitted(Progress progress);
 
   TaskContext& task_;
   OperatorId id_;
@@ -105,14 +114,18 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   std::deque<Output> outputs_;
   std::vector<ExchangeWriter*> writers_;
 
+  std::vector<HostedOperator*> chained_;
+  MetricRegistry metrics_;
+  TimeSheet::Account busy_ = 0;
+  std::atomic<Timestamp> reported_watermark_ = no_timestamp;
   OperatorStateStore lists_;
   std::unique_ptr<KeyedBackend> keyed_;
   std::unique_ptr<Operator> operator_;
   std::list<AsyncWork> async_work_;
 
-  /// The watermark as the operator sees it, and the one that it has passed on.
-  Timestamp visible_ = no_timestamp;
-  Timestamp emitted_ = no_timestamp;
+  /// The progress that the operator sees, and the one that it has passed on.
+  Progress reached_;
+  Progress emitted_;
   bool has_own_rows_;
 };
 

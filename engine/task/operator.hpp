@@ -6,6 +6,7 @@
 
 #include "freshet/engine/base/time.hpp"
 #include "freshet/engine/exchange/batch.hpp"
+#include "freshet/engine/exchange/progress.hpp"
 
 namespace freshet {
 
@@ -53,9 +54,10 @@ class Operator {
                                   std::size_t /*most*/) {
     return 0;
   }
-  /// Returns the operator's own watermark, given the one up to which its timers have fired. It is
-  /// asked after every step of the task, whether or not that has changed.
-  virtual Timestamp output_watermark(Timestamp reached) { return reached; }
+  /// Returns the operator's own progress, given that of its inputs as far as its timers have fired.
+  /// It is asked after every step of the task, whether or not that has changed. An operator that
+  /// holds rows back holds this back with them.
+  virtual Progress output_progress(const Progress& reached) { return reached; }
 
   /// All inputs have ended and all event-time timers have fired. Checkpoints go on, and it does
   /// not come again after a restore from a later one, unless the job was rescaled while other

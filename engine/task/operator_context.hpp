@@ -16,6 +16,7 @@ namespace freshet::engine {
 
 class AlignmentMember;
 class KeyedBackend;
+class MetricRegistry;
 class OperatorStateStore;
 
 /// What all tasks of a worker share.
@@ -50,6 +51,11 @@ class OperatorContext {
   /// Null unless the operator is an aligned source.
   virtual AlignmentMember* alignment() = 0;
 
+  virtual MetricRegistry& metrics() = 0;
+  /// Asks for output_progress() now, and sends it on ahead of any row that is emitted later.
+  virtual void pass_on_progress() = 0;
+  /// The task will take another step by then. Ask again in each step, as from output_progress().
+  virtual void wake_by(SteadyTime time) = 0;
   virtual Signal wake_signal() = 0;
   virtual void send_event(OperatorId to, std::uint32_t subtask, std::string payload) = 0;
   virtual void run_async(Callback work, Callback then) = 0;

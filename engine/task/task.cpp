@@ -20,13 +20,15 @@ Task::Task(TaskHost& host, std::uint32_t vertex, std::uint32_t subtask)
       platform_(host.job().platform),
       vertex_(vertex),
       chain_(context_, host.job().graph.vertices[vertex]),
-      checkpoints_(context_, vertex, gate_, chain_) {
+      checkpoints_(context_, vertex, gate_, chain_),
+      created_(platform_.now()) {
   const JobGraph& graph = host.job().graph;
-  for (std::size_t edge = 0; edge < graph.edges.size(); ++edge) {
-    if (graph.edges[edge].to != graph.vertices[vertex].operators.front()) continue;
-    for (Channel* channel : host.router().channels_into(edge, subtask)) {
+  for (std::uint32_t index = 0; index < graph.edges.size(); ++index) {
+    const Edge& edge = graph.edges[index];
+    if (edge.to != graph.vertices[vertex].operators.front()) continue;
+    for (const auto& [producer, channel] : host.router().channels_into(index, subtask)) {
       channel->wake_consumer_with(context_.wake);
-      gate_.add(*channel, graph.edges[edge].input);
+      gate_.add(*channel, {edge.input, index, producer}, edge.timeless);
     }
   }
 }
@@ -51,10 +53,14 @@ void Task::describe(proto::Metrics::Task& out) const {
   out.set_subtask(context_.subtask);
   out.set_records_in(records_in_);
   out.set_records_out(records_out_);
-  out.set_watermark(watermark_.load().time_since_epoch().count());
+  for (const HostedOperator& hosted : chain_.operators()) hosted.describe(*out.add_operators());
+  out.set_watermark(out.operators(0).watermark());
+  out.set_elapsed_nanoseconds((platform_.now() - created_) / std::chrono::nanoseconds(1));
+  out.set_backpressured_nanoseconds(context_.time.backpressured);
 }
 
 bool Task::step() {
+  context_.wake_by = SteadyTime::max();
   bool worked = checkpoints_.work();
   worked |= chain_.deliver_mail();
   worked |= move_rows();
@@ -68,12 +74,13 @@ bool Task::move_rows() {
   // Due timers go before rows, unless those rows stand before a barrier.
   std::optional<std::size_t> received;
   if (!timers_behind_ || checkpoints_.barrier_expected()) {
-    received = gate_.read([&](std::size_t input, Batch& batch) { head.process(input, batch); },
-                          pace_.window_rows());
+    received =
+        gate_.read([&](const Origin& from, Batch& batch) { head.process(from.input, batch); },
+                   pace_.window_rows());
   }
   const Polled polled = head.poll(pace_.step_rows());
-  poll_again_ = polled.until;
-  const HostedOperator::Advanced advanced = chain_.advance(gate_.watermark(), pace_.step_rows());
+  head.wake_by(polled.until);
+  const HostedOperator::Advanced advanced = head.advance(gate_.progress(), pace_.step_rows());
   timers_behind_ = advanced.behind;
 
   const SteadyTime now = platform_.now();
@@ -118,12 +125,11 @@ void Task::flush() {
   std::uint64_t written = 0;
   for (const ExchangeWriter& writer : context_.writers) written += writer.rows_written();
   records_out_ = written;
-  watermark_ = chain_.head().output_watermark();
 }
 
 void Task::sleep() {
   flush();
-  SteadyTime deadline = poll_again_;
+  SteadyTime deadline = context_.wake_by;
   if (const Timestamp timer = chain_.head().next_processing_timer(); timer != end_of_time) {
     const Timestamp now = platform_.wall_time();
     deadline = std::min(

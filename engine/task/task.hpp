@@ -42,12 +42,11 @@ class Task {
   proto::TaskProgress::Phase phase_ = proto::TaskProgress::CREATED;
   Pace pace_;
   bool timers_behind_ = false;
-  SteadyTime poll_again_ = SteadyTime::max();
+  SteadyTime created_;
   SteadyTime flush_due_;
 
   std::atomic<std::uint64_t> records_in_ = 0;
   std::atomic<std::uint64_t> records_out_ = 0;
-  std::atomic<Timestamp> watermark_ = no_timestamp;
 };
 
 }  // namespace freshet::engine

@@ -44,6 +44,9 @@ struct TaskContext {
   Signal wake;
   /// One for each edge that leaves the chain.
   std::deque<ExchangeWriter> writers;
+  TimeSheet time{host.job().platform};
+  /// The earliest time at which an operator wants another step. Each step starts it afresh.
+  SteadyTime wake_by = SteadyTime::max();
   bool failed = false;
 };
 
