@@ -1,10 +1,13 @@
 #include "freshet/api/operators/stream_operator.hpp"
 
+#include <limits>
+
 namespace freshet::detail {
 
 void OperatorBase::attach(engine::OperatorContext& context) {
   task_ = &context;
   keyed_state_ = context.keyed_state();
+  in_time_order_ = context.node().in_time_order();
   context_ = ProcessContext(context, main_output(), side_outputs_);
   main_output().connect(context.output());
   open();
@@ -22,6 +25,11 @@ std::size_t OperatorBase::fire_timers(TimeDomain domain, Timestamp limit, std::s
   out.set_timestamp(no_timestamp);
   keyed_state_->release();
   return fired;
+}
+
+const engine::Slot* OperatorBase::fire_passed_timers() {
+  fire_timers(TimeDomain::event_time, task_->watermark(), std::numeric_limits<std::size_t>::max());
+  return keyed_state_->resolve(keys_).data();
 }
 
 void OperatorBase::flush() {

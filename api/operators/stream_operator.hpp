@@ -43,13 +43,17 @@ class OperatorBase : public engine::Operator {
   void for_each(Records<T>& records, Visit visit, std::size_t input = 0) {
     AnyCollector& out = main_output();
     engine::KeyedBackend* const state = keyed_state_;
-    const engine::Slot* const slots = state == nullptr ? nullptr : resolve_keys(records, input);
+    const engine::Slot* slots = state == nullptr ? nullptr : resolve_keys(records, input);
+    const bool in_order = in_time_order_ && slots != nullptr;
     const std::span<T> rows = records.span();
     const Timestamp* const timestamps = records.timestamps.data();
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (slots != nullptr) state->select(slots[i]);
       out.set_timestamp(timestamps[i]);
       visit(rows[i]);
+      if (in_order && state->earliest_timer(TimeDomain::event_time) < timestamps[i]) [[unlikely]] {
+        slots = fire_passed_timers();
+      }
     }
     out.set_timestamp(no_timestamp);
     if (state != nullptr) state->release();
@@ -58,9 +62,13 @@ class OperatorBase : public engine::Operator {
  private:
   virtual AnyCollector& main_output() = 0;
   const engine::Slot* resolve_keys(const engine::Batch& batch, std::size_t input);
+  /// Fires the timers that a row has set in the past, so that it does not matter whether the next
+  /// row is in the same batch. Returns the batch's slots, which that may change.
+  const engine::Slot* fire_passed_timers();
 
   engine::OperatorContext* task_ = nullptr;
   engine::KeyedBackend* keyed_state_ = nullptr;
+  bool in_time_order_ = false;
   engine::KeyColumn keys_;
   SideOutputs side_outputs_;
   ProcessContext context_;

@@ -7,13 +7,15 @@
 #include <utility>
 
 #include "freshet/api/streams/keyed_stream.hpp"
+#include "freshet/api/streams/row_type.hpp"
 
 namespace freshet {
 
-/// Two streams that feed one operator. Each keeps its order, the two interleave freely, and event
-/// time is that of the slower. Key is void unless both are keyed.
+/// Two streams that feed one operator. Each keeps its order, the two interleave freely unless told
+/// otherwise, and event time is that of the slower. Key is void unless both are keyed.
 ///
-/// Each method takes one class from functions.hpp, or a lambda for each stream.
+/// Each method that adds an operator takes one class from functions.hpp, or a lambda for each
+/// stream.
 template <class In1, class In2, class Key>
 class ConnectedStreams {
   static constexpr bool keyed = !std::is_void_v<Key>;
@@ -27,6 +29,31 @@ class ConnectedStreams {
   template <class Selector1, class Selector2>
   [[nodiscard]] auto key_by(Selector1 selector1, Selector2 selector2) const {
     return first_.key_by(std::move(selector1)).connect(second_.key_by(std::move(selector2)));
+  }
+
+  /// The operator gets the records of both streams in the order of their timestamps, as the
+  /// watermark reaches them, however they arrive. On a tie the first stream goes first.
+  [[nodiscard]] ConnectedStreams in_event_time_order() const {
+    return of(first_.node().ordered(detail::row_type<In1>()),
+              second_.node().ordered(detail::row_type<In2>()));
+  }
+
+  /// After in_event_time_order(): sends late records to side outputs of the operator.
+  [[nodiscard]] ConnectedStreams side_output_late_data(const OutputTag<In1>& first,
+                                                       const OutputTag<In2>& second) const {
+    return of(first_.node().with_late_output(first.name()),
+              second_.node().with_late_output(second.name()));
+  }
+
+  /// Loads the first stream before the second, which waits until the first has ended or has had
+  /// nothing more to read. Event time stands still meanwhile.
+  [[nodiscard]] ConnectedStreams load_first() const {
+    return of(first_.node().loaded_first(), second_.node().waiting(detail::row_type<In2>()));
+  }
+
+  /// Loads the second stream before the first, as load_first() does the other way round.
+  [[nodiscard]] ConnectedStreams load_second() const {
+    return of(first_.node().waiting(detail::row_type<In1>()), second_.node().loaded_first());
   }
 
   template <class F>
@@ -144,6 +171,10 @@ class ConnectedStreams {
 
  private:
   static constexpr const char* process_name = keyed ? "KeyedCoProcess" : "CoProcess";
+
+  static ConnectedStreams of(detail::StreamNode first, detail::StreamNode second) {
+    return {DataStream<In1>(std::move(first)), DataStream<In2>(std::move(second))};
+  }
 
   template <class Out, class StepContext = ProcessContext, class F, class Call1, class Call2>
   OperatorStream<Out> add(const char* name, F function, Call1 call1, Call2 call2) const {

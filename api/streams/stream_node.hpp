@@ -28,8 +28,8 @@ struct StreamNode {
   std::optional<std::string> key_type;
   /// It feeds broadcast state, so an operator that reads it is keyed by its other input alone.
   bool broadcasts_state = false;
-  /// Its consumer gets its records in event-time order.
-  bool in_order = false;
+  /// When its consumer gets its records, if not as they arrive.
+  std::optional<engine::InputOrder> order;
 
   static StreamNode from(GraphPtr graph, engine::OperatorId producer, std::uint32_t output,
                          std::shared_ptr<const engine::Batch> prototype);
@@ -37,12 +37,18 @@ struct StreamNode {
   [[nodiscard]] StreamNode merged_with(const StreamNode& other) const;
   [[nodiscard]] StreamNode exchanged(engine::Exchange exchange) const;
   [[nodiscard]] StreamNode partitioned(const engine::Partitioner& partitioner) const;
-  [[nodiscard]] StreamNode ordered() const;
   [[nodiscard]] StreamNode keyed(const engine::KeyExtractor& key, std::string type) const;
+
+  /// These set `order`. An operator's inputs are all ordered, or one loads first and one waits.
+  [[nodiscard]] StreamNode ordered(engine::RowType type = {}) const;
+  [[nodiscard]] StreamNode loaded_first() const;
+  [[nodiscard]] StreamNode waiting(engine::RowType type) const;
+  /// Throws Error unless the stream is ordered.
+  [[nodiscard]] StreamNode with_late_output(std::string name) const;
 };
 
 /// Adds an operator that reads `inputs`. It has keyed state if all of them are keyed and it is
-/// `stateful`.
+/// `stateful`. Throws Error if their orders do not go together.
 engine::OperatorId add_operator(engine::OperatorNode node,
                                 std::initializer_list<const StreamNode*> inputs, bool stateful);
 

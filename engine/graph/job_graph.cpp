@@ -11,6 +11,7 @@
 #include "freshet/engine/base/error.hpp"
 #include "freshet/engine/config/options.hpp"
 #include "freshet/engine/master/master_options.hpp"
+#include "freshet/engine/order/paused_sources.hpp"
 
 namespace freshet::engine {
 namespace {
@@ -100,7 +101,8 @@ void settle_alignment_groups(JobGraph& graph) {
 
 /// The edge that joins an operator to its producer's chain, if any does.
 const Edge* chaining_edge(const JobGraph& graph, OperatorId id) {
-  if (graph.operators[id].chaining != Chaining::allowed) return nullptr;
+  const OperatorNode& node = graph.operators[id];
+  if (node.chaining != Chaining::allowed || !node.input_order.empty()) return nullptr;
   if (std::ranges::count(graph.edges, id, &Edge::to) != 1) return nullptr;
   const Edge& edge = *std::ranges::find(graph.edges, id, &Edge::to);
   const bool joins =
@@ -161,6 +163,7 @@ JobGraph compile(JobGraph graph) {
   settle_exchanges(graph);
   settle_timeless_edges(graph);
   settle_alignment_groups(graph);
+  settle_paused_sources(graph);
   form_chains(graph);
   return graph;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "freshet/engine/config/config.hpp"
+#include "freshet/engine/order/input_order.hpp"
 
 namespace freshet::proto {
 class JobPlan;
@@ -90,12 +91,18 @@ struct OperatorNode {
   Watermarks watermarks = Watermarks::inputs;
   /// Set on an operator that goes idle after this long a silence.
   std::optional<Duration> idle_after;
+  /// By input; empty if it gets rows as they arrive.
+  std::vector<InputOrder> input_order;
   /// A source reads nothing until every subtask of each of these has sent it one event.
   std::vector<OperatorId> released_by;
   /// Whether all of its keyed state is cleared as time passes.
   bool state_is_bounded = false;
   /// Set on an operator that serves another, whose name and uid it then borrows.
   std::optional<OperatorId> serves;
+
+  [[nodiscard]] bool in_time_order() const {
+    return !input_order.empty() && input_order.front().kind == InputOrder::Kind::event_time;
+  }
 };
 
 struct Edge {

@@ -16,6 +16,9 @@ std::uint64_t fingerprint(const JobGraph& graph) {
     shape.write_string(node.key_type.value_or(""));
     shape.write_varint(node.parallelism);
     shape.write_varint(graph.vertex_of[id]);
+    for (const InputOrder& order : node.input_order) {
+      shape.write_varint(std::to_underlying(order.kind));
+    }
   }
   for (const Edge& edge : graph.edges) {
     for (const std::uint32_t part : {edge.from, edge.output, edge.to, edge.input}) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <limits>
 #include <utility>
 
 #include "freshet/engine/checkpoint/snapshot.pb.h"
@@ -72,6 +73,8 @@ void HostedOperator::attach_and_restore() {
   TaskHost& host = task_.host;
   std::vector<const proto::SubtaskSnapshot*> old_subtasks;
   std::vector<const proto::KeyedSnapshot*> old_keyed;
+  if (!node_.input_order.empty())
+    ordered_ = std::make_unique<OrderedInput>(*this, id_, store_setup());
   if (const proto::OperatorSnapshot* restored = host.restored(node_)) {
     for (const proto::SubtaskSnapshot& old : restored->subtasks()) {
       old_subtasks.push_back(&old);
@@ -80,11 +83,14 @@ void HostedOperator::attach_and_restore() {
     lists_.restore(old_subtasks, subtask(), node_.parallelism);
     reached_.watermark = restored_watermark(*restored, subtask(), host.rescaled());
     set_emitted(reached_);
+    if (ordered_) {
+      ordered_->restore(*restored, host.rescaled());
+    } else {
+      require_no_waiting_rows(*restored);
+    }
   }
   if (node_.key_type) {
-    keyed_ = std::make_unique<KeyedBackend>(
-        KeyedBackendSetup{job().platform, host.state_stores(), host.checkpoints(), job().memory,
-                          task_.wake, node_.name, *node_.key_type, subtask(), node_.parallelism});
+    keyed_ = std::make_unique<KeyedBackend>(store_setup());
   } else if (!old_keyed.empty()) {
     throw Error("the checkpoint holds keyed state for it, but it is no longer keyed");
   }
@@ -93,14 +99,29 @@ void HostedOperator::attach_and_restore() {
   if (!old_keyed.empty()) keyed_->restore(old_keyed);
 }
 
+KeyedBackendSetup HostedOperator::store_setup() const {
+  return {.platform = job().platform,
+          .stores = task_.host.state_stores(),
+          .checkpoints = task_.host.checkpoints(),
+          .memory = job().memory,
+          .wake = task_.wake,
+          .operator_name = node_.name,
+          .key_type = node_.key_type.value_or(""),
+          .subtask = subtask(),
+          .parallelism = node_.parallelism};
+}
+
 void HostedOperator::discard() {
   async_work_.clear();
   operator_.reset();
+  ordered_.reset();
   keyed_.reset();
 }
 
-void HostedOperator::process(std::size_t input, Batch& batch) {
-  call([&] { operator_->process(input, batch); });
+void HostedOperator::process(const Origin& origin, Batch& batch) {
+  call([&] {
+    if (!ordered_ || !ordered_->take(origin, batch)) operator_->process(origin.input, batch);
+  });
 }
 
 Polled HostedOperator::poll(std::size_t max_rows) {
@@ -137,16 +158,16 @@ HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::siz
     watermark = std::max(watermark, before.watermark);
     advanced.watermark_moved = watermark != before.watermark;
     if (keyed_) {
-      advanced.timers_fired = fire_timers(TimeDomain::event_time, watermark, max_timers);
+      advanced.released = fire_timers(TimeDomain::event_time, watermark, max_timers);
       const Timestamp next = keyed_->earliest_timer(TimeDomain::event_time);
-      advanced.behind = advanced.timers_fired == max_timers && next <= watermark;
+      advanced.behind = advanced.released == max_timers && next <= watermark;
       // Rows that come before the remaining timers must find a watermark that has not passed those.
       if (advanced.behind) {
         reached_ = before;
         watermark = std::max(before.watermark, earlier_by(next, Duration(1)));
       }
       if (next_processing_timer() != end_of_time) {
-        advanced.timers_fired +=
+        advanced.released +=
             fire_timers(TimeDomain::processing_time, job().platform.wall_time(), max_timers);
       }
     }
@@ -158,6 +179,24 @@ HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::siz
   }
   emit_progress();
   return advanced;
+}
+
+HostedOperator::Advanced HostedOperator::follow(const InputGate& gate, std::size_t most) {
+  if (!ordered_) return advance(gate.progress(), most);
+  ordered_->follow(gate);
+  const std::size_t released = release_due(most);
+  Advanced advanced = advance(ordered_->progress(reached_), most);
+  advanced.released += released;
+  advanced.behind |= !finished() && ordered_->has_due();
+  return advanced;
+}
+
+std::size_t HostedOperator::release_due(std::size_t most) {
+  std::size_t released = 0;
+  if (!finished() && ordered_->has_due()) {
+    call([&] { released = ordered_->release(*operator_, reached_.watermark, most); });
+  }
+  return released;
 }
 
 std::size_t HostedOperator::fire_timers(TimeDomain domain, Timestamp limit, std::size_t most) {
@@ -203,15 +242,23 @@ Timestamp HostedOperator::next_processing_timer() const {
 }
 
 void HostedOperator::snapshot(CheckpointId id, proto::SubtaskSnapshot& out) {
+  if (ordered_ && ordered_->drains_at_barriers()) {
+    release_due(std::numeric_limits<std::size_t>::max());
+  }
   call([&] { operator_->snapshot(id); });
   task_.guarded(label_, [&] {
     out.set_watermark(emitted_.watermark.time_since_epoch().count());
     lists_.snapshot(out);
+    if (ordered_) ordered_->begin_snapshot(*out.mutable_order());
     if (!keyed_) return;
     // An idle operator gets no other chance to give back memory that others now need.
     keyed_->release();
     keyed_->begin_snapshot();
   });
+}
+
+bool HostedOperator::finish_waiting_rows(proto::SubtaskSnapshot& out) {
+  return !ordered_ || ordered_->finish_snapshot(*out.mutable_order());
 }
 
 void HostedOperator::on_checkpoint_complete(CheckpointId id) {

@@ -11,6 +11,7 @@
 
 #include "freshet/engine/exec/work.hpp"
 #include "freshet/engine/metrics/metric_registry.hpp"
+#include "freshet/engine/order/ordered_input.hpp"
 #include "freshet/engine/state/keyed_backend.hpp"
 #include "freshet/engine/state/operator_state.hpp"
 #include "freshet/engine/task/fanout.hpp"
@@ -25,9 +26,10 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
  public:
   /// What advance() did.
   struct Advanced {
-    std::size_t timers_fired = 0;
+    /// The timers that fired, and the rows that had waited for their turn.
+    std::size_t released = 0;
     bool watermark_moved = false;
-    /// More event-time timers are due.
+    /// More event-time timers or waiting rows are due.
     bool behind = false;
   };
 
@@ -41,8 +43,8 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   /// Destroys the operator and its state, after waiting for its pool work.
   void discard();
 
-  void process(std::size_t input, Batch& batch);
-  void consume(Batch& batch) override { process(0, batch); }
+  void process(const Origin& origin, Batch& batch);
+  void consume(Batch& batch) override { process({}, batch); }
   Polled poll(std::size_t max_rows);
   /// Delivers one event or one end of pool work, if there is any.
   bool deliver_mail();
@@ -50,11 +52,16 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   /// Moves towards the progress of its input, firing at most `max_timers` timers of each domain.
   /// At the end of time, and of its own rows, it finishes the operator. The chain follows.
   Advanced advance(const Progress& input, std::size_t max_timers);
+  /// The same for the head of a chain, which first gets about `most` of the rows that are due.
+  Advanced follow(const InputGate& gate, std::size_t most);
   [[nodiscard]] bool finished() const { return emitted_.ended(); }
   [[nodiscard]] Timestamp next_processing_timer() const;
 
-  /// Fills all of `out` but the keyed part, which the backend then works on.
+  /// Fills all of `out` but the keyed part, which the backend then works on, and the files of
+  /// waiting rows.
   void snapshot(CheckpointId id, proto::SubtaskSnapshot& out);
+  /// Returns true when those files are durable and in `out`.
+  bool finish_waiting_rows(proto::SubtaskSnapshot& out);
   void on_checkpoint_complete(CheckpointId id);
   void close();
 
@@ -99,6 +106,8 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   template <class Call>
   void call(Call into_operator);
   void attach_and_restore();
+  [[nodiscard]] KeyedBackendSetup store_setup() const;
+  std::size_t release_due(std::size_t most);
   std::size_t fire_timers(TimeDomain domain, Timestamp limit, std::size_t most);
   /// Tells the writers and the chained operators what the operator says of its progress.
   void emit_progress();
@@ -120,6 +129,7 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   std::atomic<Timestamp> reported_watermark_ = no_timestamp;
   OperatorStateStore lists_;
   std::unique_ptr<KeyedBackend> keyed_;
+  std::unique_ptr<OrderedInput> ordered_;
   std::unique_ptr<Operator> operator_;
   std::list<AsyncWork> async_work_;
 

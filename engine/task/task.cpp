@@ -71,27 +71,26 @@ bool Task::step() {
 bool Task::move_rows() {
   const SteadyTime began = platform_.now();
   HostedOperator& head = chain_.head();
-  // Due timers go before rows, unless those rows stand before a barrier.
+  // What is due goes before new rows, unless those stand before a barrier.
   std::optional<std::size_t> received;
-  if (!timers_behind_ || checkpoints_.barrier_expected()) {
-    received =
-        gate_.read([&](const Origin& from, Batch& batch) { head.process(from.input, batch); },
-                   pace_.window_rows());
+  if (!behind_ || checkpoints_.barrier_expected()) {
+    received = gate_.read([&](const Origin& from, Batch& batch) { head.process(from, batch); },
+                          pace_.window_rows());
   }
   const Polled polled = head.poll(pace_.step_rows());
   head.wake_by(polled.until);
-  const HostedOperator::Advanced advanced = head.advance(gate_.progress(), pace_.step_rows());
-  timers_behind_ = advanced.behind;
+  const HostedOperator::Advanced advanced = head.follow(gate_, pace_.step_rows());
+  behind_ = advanced.behind;
 
   const SteadyTime now = platform_.now();
-  pace_.observe(received.value_or(0) + polled.rows + advanced.timers_fired, now - began);
+  pace_.observe(received.value_or(0) + polled.rows + advanced.released, now - began);
   records_in_.fetch_add(polled.state == Polled::State::done ? received.value_or(0) : polled.rows,
                         std::memory_order_relaxed);
   if (now >= flush_due_) {
     flush();
     flush_due_ = now + flush_interval;
   }
-  return received || polled.state == Polled::State::busy || advanced.timers_fired > 0 ||
+  return received || polled.state == Polled::State::busy || advanced.released > 0 ||
          advanced.watermark_moved;
 }
 

@@ -41,7 +41,7 @@ class Task {
 
   proto::TaskProgress::Phase phase_ = proto::TaskProgress::CREATED;
   Pace pace_;
-  bool timers_behind_ = false;
+  bool behind_ = false;
   SteadyTime created_;
   SteadyTime flush_due_;
 

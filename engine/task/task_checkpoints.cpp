@@ -45,11 +45,11 @@ void TaskCheckpoints::take(CheckpointId id) {
 }
 
 bool TaskCheckpoints::finish_snapshot() {
-  if (KeyedBackend* keyed = chain_.head().keyed_state()) {
-    if (keyed->work_on_snapshot()) return true;
-    proto::SubtaskSnapshot& head = *unreported_->mutable_snapshot()->mutable_operators(0);
-    if (!keyed->take_snapshot(*head.mutable_keyed())) return false;
-  }
+  KeyedBackend* const keyed = chain_.head().keyed_state();
+  if (keyed != nullptr && keyed->work_on_snapshot()) return true;
+  proto::SubtaskSnapshot& head = *unreported_->mutable_snapshot()->mutable_operators(0);
+  if (!chain_.head().finish_waiting_rows(head)) return false;
+  if (keyed != nullptr && !keyed->take_snapshot(*head.mutable_keyed())) return false;
   task_.host.report(*std::exchange(unreported_, std::nullopt));
   return true;
 }

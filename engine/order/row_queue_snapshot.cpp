@@ -1,0 +1,120 @@
+// How a queue goes into a checkpoint, and comes out of one at any parallelism.
+
+#include <algorithm>
+#include <format>
+#include <optional>
+#include <utility>
+
+#include "freshet/engine/base/error.hpp"
+#include "freshet/engine/checkpoint/snapshot.pb.h"
+#include "freshet/engine/order/routing.hpp"
+#include "freshet/engine/order/row_queue.hpp"
+
+namespace freshet::engine {
+namespace {
+
+/// Up to this much goes into the checkpoint's metadata, and needs no file.
+constexpr std::size_t largest_inline = std::size_t{256} << 10;
+
+/// Where the rows of a stored edge go.
+struct Heir {
+  std::uint32_t edge = 0;
+  RowType::Convert convert;
+};
+
+/// The edge at the same place in the same input's union, or the last if the union has shrunk.
+Heir find_heir(const proto::WaitingRows& snapshot, std::uint32_t old_edge,
+               std::span<const RowQueue::Feed> feeds) {
+  const auto& old_edges = snapshot.edges();
+  const proto::WaitingRows::Edge& old = old_edges.at(static_cast<int>(old_edge));
+  auto earlier = std::ranges::count(old_edges.begin(), old_edges.begin() + old_edge, old.input(),
+                                    &proto::WaitingRows::Edge::input);
+  std::optional<std::uint32_t> edge;
+  for (std::uint32_t index = 0; index < feeds.size() && earlier >= 0; ++index) {
+    if (feeds[index].edge.input != old.input()) continue;
+    edge = index;
+    --earlier;
+  }
+  if (!edge || feeds[*edge].type.convert_from == nullptr)
+    throw Error("their input no longer waits");
+
+  const auto& [now, type] = feeds[*edge];
+  if (old.routing() != std::to_underlying(routing_of(now))) {
+    throw Error("their input is partitioned in another way now");
+  }
+  return {.edge = *edge,
+          .convert = old.type() == type.descriptor ? nullptr : type.convert_from(old.type())};
+}
+
+}  // namespace
+
+void RowQueue::begin_snapshot(proto::WaitingRows& out) {
+  out.set_version(block_version);
+  out.set_by_time(by_time_);
+  out.set_arrivals(arrivals_);
+  out.set_generation(generation_);
+  for (const auto& [edge, type] : feeds_) {
+    proto::WaitingRows::Edge& described = *out.add_edges();
+    described.set_input(edge.input);
+    described.set_type(type.descriptor);
+    described.set_routing(std::to_underlying(routing_of(edge)));
+  }
+
+  if (runs_.bytes() > std::min(largest_inline, allowance())) spill();
+  std::vector<Run> kept;
+  merge_into_blocks([&](Run block) { kept.push_back(std::move(block)); });
+  for (Run& block : kept) {
+    out.add_blocks(block.encode());
+    runs_.push(std::move(block));
+  }
+  account();
+  blocks_.begin_snapshot();
+}
+
+void RowQueue::restore(std::span<const proto::WaitingRows* const> old_subtasks, bool rescaled) try {
+  const auto old_parallelism = static_cast<std::uint32_t>(old_subtasks.size());
+  for (std::uint32_t old = 0; old < old_parallelism; ++old) {
+    const proto::WaitingRows& snapshot = *old_subtasks[old];
+    arrivals_ = std::max(arrivals_, snapshot.arrivals());
+    generation_ = snapshot.generation() + (rescaled ? 1 : 0);
+    if (has_rows(snapshot)) restore_from(snapshot, old, old_parallelism);
+  }
+} catch (const Error& error) {
+  throw Error(std::format("the records that waited for '{}' cannot be restored: {}",
+                          setup_.operator_name, error.what()),
+              error.kind());
+}
+
+void RowQueue::restore_from(const proto::WaitingRows& snapshot, std::uint32_t old_subtask,
+                            std::uint32_t old_parallelism) {
+  if (snapshot.version() != block_version) {
+    throw Error(std::format("their layout has version {}, and this Freshet reads version {}",
+                            snapshot.version(), block_version));
+  }
+  if (snapshot.by_time() != by_time_) throw Error("its input is ordered in another way now");
+
+  const Inheritance inheritance({.index = old_subtask, .of = old_parallelism},
+                                {.index = setup_.subtask, .of = setup_.parallelism});
+  if (std::ranges::none_of(snapshot.edges(), [&](const proto::WaitingRows::Edge& edge) {
+        return inheritance.may_include(static_cast<Routing>(edge.routing()));
+      })) {
+    return;
+  }
+  std::vector<std::optional<Heir>> heirs(snapshot.edges_size());
+  BlockStore::read(setup_, snapshot, [&](std::string_view block) {
+    const std::uint32_t old_edge = Run::edge_of(block);
+    std::optional<Heir>& heir = heirs.at(old_edge);
+    if (!heir) heir = find_heir(snapshot, old_edge, feeds_);
+    const Edge& edge = feeds_[heir->edge].edge;
+    if (!inheritance.may_include(routing_of(edge))) return;
+    Run run = Run::decode(block, heir->edge, *edge.prototype, heir->convert);
+    run = inheritance.share_of(std::move(run), edge);
+    if (run.size() > 0) add(std::move(run));
+  });
+}
+
+bool has_rows(const proto::WaitingRows& snapshot) {
+  return !snapshot.blocks().empty() || !snapshot.files().empty();
+}
+
+}  // namespace freshet::engine
