@@ -15,6 +15,7 @@
 #include "freshet/api/sink/collect_sink.hpp"
 #include "freshet/api/sink/sink_operators.hpp"
 #include "freshet/api/streams/partitioner.hpp"
+#include "freshet/api/streams/row_type.hpp"
 #include "freshet/api/streams/stream_node.hpp"
 #include "freshet/api/time/watermark_strategy.hpp"
 #include "freshet/api/types/type.hpp"
@@ -227,7 +228,14 @@ class DataStream {
 
   /// The next operator gets the records in the order of their timestamps, as the watermark reaches
   /// them, however they arrive.
-  [[nodiscard]] DataStream in_event_time_order() const { return DataStream(node_.ordered()); }
+  [[nodiscard]] DataStream in_event_time_order() const {
+    return DataStream(node_.ordered(detail::row_type<T>()));
+  }
+
+  /// After in_event_time_order(): sends late records to a side output of the next operator.
+  [[nodiscard]] DataStream side_output_late_data(const OutputTag<T>& tag) const {
+    return DataStream(node_.with_late_output(tag.name()));
+  }
 
   /// Windows over all records, which one subtask computes.
   template <class Assigner>
