@@ -43,7 +43,13 @@ engine::OperatorId add_source(const GraphPtr& graph, std::string name,
           .exchanged(engine::Exchange::rebalance);
   engine::OperatorNode node{.name = std::move(name),
                             .make = [=] { return make_source_operator(source, event_time); }};
-  if (event_time.out_of_orderness) node.alignment = event_time.alignment;
+  if (event_time.has_watermarks()) {
+    node.alignment = event_time.alignment;
+    node.watermarks = engine::Watermarks::own;
+  } else if (!event_time.assign && !source->bounded()) {
+    node.watermarks = engine::Watermarks::never;
+  }
+  node.idle_after = event_time.idle_after;
   return add_operator(std::move(node), {&splits}, false);
 }
 

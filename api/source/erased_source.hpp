@@ -10,6 +10,7 @@
 #include "freshet/api/source/source.hpp"
 #include "freshet/api/streams/stream_node.hpp"
 #include "freshet/api/time/watermark_strategy.hpp"
+#include "freshet/api/types/text.hpp"
 #include "freshet/api/types/type.hpp"
 
 // A source with its splits as bytes, so that one compiled operator can run any.
@@ -28,6 +29,7 @@ class ErasedSource {
   virtual ~ErasedSource() = default;
   [[nodiscard]] virtual const Type& split_type() const = 0;
   [[nodiscard]] virtual bool bounded() const = 0;
+  [[nodiscard]] virtual std::string describe(std::string_view split) const = 0;
   virtual std::vector<std::string> enumerate(RuntimeContext& context,
                                              std::size_t readers) const = 0;
   virtual std::unique_ptr<ErasedReader> open(RuntimeContext& context, std::string_view split,
@@ -44,6 +46,9 @@ class SourceAdapter final : public ErasedSource {
 
   [[nodiscard]] const Type& split_type() const override { return type_of<Split>(); }
   [[nodiscard]] bool bounded() const override { return source().bounded(); }
+  [[nodiscard]] std::string describe(std::string_view split) const override {
+    return to_text(from_bytes<Split>(split));
+  }
 
   std::vector<std::string> enumerate(RuntimeContext& context, std::size_t readers) const override {
     std::vector<std::string> splits;

@@ -46,7 +46,8 @@ class SplitReader {
 
 /// Where records of type T come from. The input is divided into splits, each a plain struct that
 /// names a part of it and a place in that part. Checkpoints hold the splits, so each record takes
-/// effect once provided that a split always gives the same records.
+/// effect once provided that a split always gives the same records. The job's status shows splits,
+/// so keep secrets in the source itself.
 ///
 /// One object serves all subtasks of a process at once, so its methods must not change it.
 template <class T, class S>

@@ -2,54 +2,32 @@
 
 #include <algorithm>
 #include <list>
+#include <optional>
 #include <utility>
 
+#include "freshet/api/source/split_state.hpp"
 #include "freshet/api/types/migration.hpp"
 #include "freshet/engine/exchange/alignment.hpp"
+#include "freshet/engine/metrics/metric_registry.hpp"
 
 namespace freshet::detail {
 namespace {
 
-/// Without a stated drift, a split may lead its group by between one and two times this. Counting
-/// records bounds what waits in downstream state, whatever the scale of event time.
-constexpr std::size_t lead_records = 8192;
-
 /// Of a bounded source. Each open split holds buffers, and a folder may have thousands of files.
 constexpr std::size_t max_open_splits = 64;
 
-/// A split as checkpoints hold it.
-struct StoredSplit {
-  std::string type;
-  std::string position;
-  Timestamp newest;
-};
-
-struct ActiveSplit {
-  /// Counts what was read, and moves the marks.
-  void count(std::size_t records) {
-    since_mark += records;
-    if (since_mark < lead_records) return;
-    since_mark = 0;
-    older_mark = std::exchange(newer_mark, newest);
+/// How often a split without records is read, so that operators learn how long it has been quiet.
+/// Absent if none of them asks.
+std::optional<Duration> heartbeat_of(const engine::JobGraph& graph) {
+  constexpr int beats_per_timeout = 4;
+  std::optional<Duration> heartbeat;
+  for (const engine::OperatorNode& node : graph.operators) {
+    if (!node.idle_after) continue;
+    heartbeat = std::clamp(*node.idle_after / beats_per_timeout, Duration(1),
+                           heartbeat.value_or(std::chrono::minutes(1)));
   }
-
-  void close() {
-    position = reader->position();
-    reader.reset();
-  }
-
-  /// Stale while there is a reader.
-  std::string position;
-  Timestamp newest = no_timestamp;
-  std::unique_ptr<ErasedReader> reader;
-  ReadResult last_read;
-  /// Whether it has been found without records since the task last woke.
-  bool waiting = false;
-  /// What `newest` was one and two leads ago.
-  Timestamp newer_mark = no_timestamp;
-  Timestamp older_mark = no_timestamp;
-  std::size_t since_mark = 0;
-};
+  return heartbeat;
+}
 
 class SourceOperator final : public engine::Operator, engine::BatchConsumer {
   using Splits = std::list<ActiveSplit>;
@@ -61,18 +39,26 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
   void attach(engine::OperatorContext& task) override {
     task_ = &task;
     context_ = RuntimeContext(task);
+    opened_ = task.job().platform.now();
+    heartbeat_ = heartbeat_of(task.job().graph);
+    for (const engine::OperatorId id : task.node().released_by) {
+      releases_awaited_ += task.job().graph.operators[id].parallelism;
+    }
     stored_ = context_.operator_list_state<StoredSplit>("splits");
     for (const StoredSplit& split : stored_.get()) {
       const Migration migrate(from_bytes<Type>(split.type), source_->split_type());
-      splits_.push_back({.position = migrate(split.position), .newest = split.newest});
+      splits_.push_back({.position = migrate(split.position),
+                         .time = {event_time_, task, split.newest, split.watermark}});
     }
   }
 
   void process(std::size_t /*input*/, engine::Batch& batch) override {
     for (std::string& split : static_cast<Records<std::string>&>(batch).rows) {
-      splits_.push_back({.position = std::move(split)});
+      splits_.push_back({.position = std::move(split), .time = {event_time_, *task_}});
     }
   }
+
+  void on_event(const OperatorEvent& /*release*/) override { --releases_awaited_; }
 
   engine::Polled poll(std::size_t max_rows) override {
     using enum engine::Polled::State;
@@ -80,11 +66,12 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     if (task_->watermark() != end_of_time) return {.state = waiting};
     publish_progress();
     if (splits_.empty()) return {.state = done};
+    if (releases_awaited_ > 0) return {.state = waiting};
 
     if (const auto split = choose(); split != splits_.end() && may_read(*split)) {
       return {.state = busy, .rows = read(split, max_rows)};
     }
-    SteadyTime until = SteadyTime::max();
+    SteadyTime until = heartbeat_ ? context_.platform().now() + *heartbeat_ : SteadyTime::max();
     for (ActiveSplit& split : splits_) {
       if (std::exchange(split.waiting, false)) until = std::min(until, split.last_read.until);
     }
@@ -93,15 +80,30 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
 
   engine::Progress output_progress(const engine::Progress& reached) override {
     if (!reached.ended() || splits_.empty()) return {};
-    return {
-        event_time_.watermark(std::ranges::min_element(splits_, {}, &ActiveSplit::newest)->newest)};
+    engine::ProgressMerge merge;
+    for (ActiveSplit& split : splits_) {
+      split.time.tick();
+      merge.add(split.time.progress());
+    }
+    engine::Progress progress = merge.result();
+    // Each change costs a parcel on every channel, and a quiet split may be read very often.
+    if (caught_up_at_ == engine::Progress::never ||
+        (heartbeat_ && progress.caught_up_at - *heartbeat_ >= caught_up_at_)) {
+      caught_up_at_ = progress.caught_up_at;
+    }
+    progress.caught_up_at = caught_up_at_;
+    if (event_time_.has_watermarks()) report_holder(progress);
+    return progress;
   }
+
+  void finish() override { task_->metrics().set_holder(std::nullopt); }
 
   void snapshot(CheckpointId /*id*/) override {
     const std::string type = to_bytes(source_->split_type());
     stored_.clear();
     for (const ActiveSplit& split : splits_) {
-      stored_.add({type, split.reader ? split.reader->position() : split.position, split.newest});
+      stored_.add(
+          {type, split.current_position(), split.newest(), split.time.progress().watermark});
     }
   }
 
@@ -117,7 +119,7 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     for (auto split = splits_.begin(); split != splits_.end(); ++split) {
       if (look_again) split->waiting = false;
       if (split->waiting) continue;
-      if (chosen == splits_.end() || split->newest < chosen->newest) chosen = split;
+      if (chosen == splits_.end() || split->newest() < chosen->newest()) chosen = split;
     }
     return chosen;
   }
@@ -126,7 +128,7 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     engine::AlignmentMember* member = task_->alignment();
     if (member == nullptr) return true;
     const auto& drift = event_time_.alignment.max_drift;
-    return member->group_reached(drift ? earlier_by(split.newest, *drift) : split.older_mark);
+    return member->group_reached(drift ? earlier_by(split.newest(), *drift) : split.older_mark);
   }
 
   void publish_progress() {
@@ -134,8 +136,7 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     if (member == nullptr) return;
     Timestamp slowest = end_of_time;
     for (const ActiveSplit& split : splits_) {
-      if (split.last_read.state == ReadResult::State::caught_up) continue;
-      slowest = std::min(slowest, split.newest);
+      if (!split.caught_up() && releases_awaited_ == 0) slowest = std::min(slowest, split.newest());
     }
     member->publish(slowest);
   }
@@ -144,10 +145,13 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
     if (!split->reader) open(*split);
     reading_ = &*split;
     rows_read_ = 0;
+    const auto began = std::chrono::floor<Duration>(context_.platform().now() - opened_);
     split->last_read = split->reader->read(max_rows);
+    if (split->caught_up()) split->time.confirm_caught_up(began);
     split->count(rows_read_);
     split->waiting = split->last_read.state != ReadResult::State::more;
     if (split->last_read.state == ReadResult::State::end) {
+      if (holder_ == &*split) holder_ = std::nullopt;
       splits_.erase(split);
     } else if (!source_->bounded()) {
       splits_.splice(splits_.end(), splits_, split);
@@ -162,7 +166,7 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
       for (ActiveSplit& other : splits_) {
         if (!other.reader) continue;
         ++open_count;
-        if (furthest == nullptr || other.newest >= furthest->newest) furthest = &other;
+        if (furthest == nullptr || other.newest() >= furthest->newest()) furthest = &other;
       }
       if (open_count >= max_open_splits) furthest->close();
     }
@@ -171,9 +175,25 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
 
   /// Takes what the split in hand has collected.
   void consume(engine::Batch& batch) override {
-    reading_->newest = event_time_.stamp(batch, reading_->newest);
     rows_read_ += batch.size();
-    task_->output().consume(batch);
+    reading_->time.forward(batch);
+  }
+
+  /// Names the split that holds the watermark only if it has nothing to read. Others take turns.
+  void report_holder(const engine::Progress& progress) {
+    if (progress.idle) {
+      holder_ = std::nullopt;
+      task_->metrics().set_holder(std::nullopt);
+      return;
+    }
+    const auto quiet = std::ranges::find_if(splits_, [&](const ActiveSplit& split) {
+      const engine::Progress own = split.time.progress();
+      return split.caught_up() && !own.idle && own.watermark == progress.watermark;
+    });
+    const ActiveSplit* const holder = quiet == splits_.end() ? nullptr : &*quiet;
+    if (std::exchange(holder_, holder) == holder) return;
+    task_->metrics().set_holder(engine::WatermarkHolder{
+        holder ? source_->describe(holder->current_position()) : "", holder != nullptr});
   }
 
   std::shared_ptr<const ErasedSource> source_;
@@ -182,6 +202,12 @@ class SourceOperator final : public engine::Operator, engine::BatchConsumer {
   RuntimeContext context_;
   OperatorListState<StoredSplit> stored_;
   Splits splits_;
+  SteadyTime opened_;
+  std::optional<Duration> heartbeat_;
+  Duration caught_up_at_ = engine::Progress::never;
+  std::size_t releases_awaited_ = 0;
+  /// What was last reported, if anything: a split, or null for the source as a whole.
+  std::optional<const ActiveSplit*> holder_;
   ActiveSplit* reading_ = nullptr;
   std::size_t rows_read_ = 0;
   std::size_t reads_ = 0;

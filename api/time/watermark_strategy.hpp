@@ -2,12 +2,13 @@
 
 #include <concepts>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 
-#include "freshet/api/operators/records.hpp"
+#include "freshet/api/time/watermark_generator.hpp"
 #include "freshet/engine/graph/job_graph.hpp"
 
 namespace freshet {
@@ -18,21 +19,24 @@ namespace detail {
 struct EventTime {
   /// Sets a batch's timestamps. If empty, records keep those that they have.
   std::function<void(engine::Batch&)> assign;
-  /// Absent if there are no watermarks.
+  /// At most one of these two is set.
   std::optional<Duration> out_of_orderness;
+  std::function<std::unique_ptr<ErasedGenerator>()> make_generator;
+  std::optional<Duration> idle_after;
+  /// No timestamp is taken for an outlier.
+  bool trusting = false;
   engine::Alignment alignment;
 
-  /// Assigns timestamps, and returns the newest of those and `newest`.
-  Timestamp stamp(engine::Batch& batch, Timestamp newest) const;
-  /// The watermark of a stream whose newest timestamp is `newest`.
-  [[nodiscard]] Timestamp watermark(Timestamp newest) const;
+  [[nodiscard]] bool has_watermarks() const { return out_of_orderness || make_generator; }
 };
 
 /// Throws Error, naming `what`, if the duration is negative.
 Duration require_not_negative(Duration duration, const char* what);
+/// Throws Error, naming `what`, unless the duration is above zero.
+Duration require_positive(Duration duration, const char* what);
 
 /// The operator of assign_timestamps_and_watermarks().
-engine::OperatorNode event_time_operator(EventTime event_time);
+engine::OperatorNode event_time_operator(const EventTime& event_time);
 
 template <class Time>
 Timestamp to_timestamp(Time time) {
@@ -53,7 +57,8 @@ Timestamp to_timestamp(Time time) {
 template <class T>
 class WatermarkStrategy {
  public:
-  /// Event time does not advance until the stream ends.
+  /// Event time does not advance until the stream ends. An endless source that has no timestamp
+  /// assigner either, such as one of rules, holds back no stream that it is combined with.
   static WatermarkStrategy no_watermarks() { return {}; }
 
   /// Timestamps never fall within a split.
@@ -65,6 +70,35 @@ class WatermarkStrategy {
   static WatermarkStrategy for_bounded_out_of_orderness(Duration bound) {
     WatermarkStrategy strategy;
     strategy.event_time_.out_of_orderness = detail::require_not_negative(bound, "out-of-orderness");
+    return strategy;
+  }
+
+  /// Takes a WatermarkGenerator<T>, or any class with its methods.
+  template <class Generator>
+  static WatermarkStrategy for_generator(Generator generator) {
+    static_assert(
+        requires(const T& event, WatermarkOutput& out) {
+          generator.on_event(event, Timestamp(), out);
+        }, "for_generator() takes a WatermarkGenerator<T>.");
+    WatermarkStrategy strategy;
+    strategy.event_time_.make_generator = [generator = std::move(generator)] {
+      return std::make_unique<detail::GeneratorAdapter<T, Generator>>(generator);
+    };
+    return strategy;
+  }
+
+  /// A split that has been caught up for `timeout` without a record holds no other back, until its
+  /// next record. One that has a backlog, or waits for its consumers, is never idle.
+  [[nodiscard]] WatermarkStrategy with_idleness(Duration timeout) const {
+    WatermarkStrategy strategy = *this;
+    strategy.event_time_.idle_after = detail::require_positive(timeout, "an idleness timeout");
+    return strategy;
+  }
+
+  /// Lets every timestamp move the watermark, also one in the future or a year past the others.
+  [[nodiscard]] WatermarkStrategy trusting_timestamps() const {
+    WatermarkStrategy strategy = *this;
+    strategy.event_time_.trusting = true;
     return strategy;
   }
 

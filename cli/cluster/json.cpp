@@ -37,7 +37,14 @@ Json vertex_object(const proto::JobInfo::Vertex& vertex) {
       {"records_in", vertex.records_in()},
       {"records_out", vertex.records_out()},
       {"watermark", if_set(vertex.has_watermark(), vertex.watermark())},
+      {"backpressure", vertex.backpressure()},
   };
+}
+
+Json metric_object(const proto::JobInfo::Metric& metric) {
+  Json object{{"operator", metric.operator_uid()}, {"name", metric.name()}};
+  for (const auto& each : metric.values()) object[each.name()] = each.value();
+  return object;
 }
 
 Json worker_object(const proto::JobInfo::Worker& worker) {
@@ -78,6 +85,9 @@ std::string to_json(const proto::JobInfo& job) {
       {"failure", if_set(job.has_failure(), failure)},
       {"checkpoints", checkpoints},
       {"vertices", array_of(job.vertices(), vertex_object)},
+      {"bottleneck", if_set(!job.bottleneck().empty(), job.bottleneck())},
+      {"watermark_holder", if_set(!job.watermark_holder().empty(), job.watermark_holder())},
+      {"metrics", array_of(job.metrics(), metric_object)},
       {"workers", array_of(job.workers(), worker_object)},
   });
 }

@@ -71,6 +71,20 @@ std::string graph_of(const proto::JobInfo& job) {
   return align(rows);
 }
 
+std::string metrics_of(const proto::JobInfo& job) {
+  if (job.metrics().empty()) return "";
+  std::vector<Row> rows{{"OPERATOR", "METRIC", "VALUE"}};
+  for (const proto::JobInfo::Metric& metric : job.metrics()) {
+    std::string values;
+    for (const auto& each : metric.values()) {
+      const std::string label = metric.values_size() == 1 ? "" : each.name() + " ";
+      append_item(values, ", ", std::format("{}{:.15g}", label, each.value()));
+    }
+    rows.push_back({metric.operator_uid(), metric.name(), values});
+  }
+  return "\n" + align(rows);
+}
+
 }  // namespace
 
 std::string to_text(const proto::JobInfo& job) {
@@ -82,6 +96,8 @@ std::string to_text(const proto::JobInfo& job) {
   facts.push_back({"Checkpoints", checkpoints_of(job)});
   facts.push_back({"Restarts", std::to_string(job.restarts())});
   if (job.has_failure()) facts.push_back({"Last failure", job.failure().message()});
+  if (!job.bottleneck().empty()) facts.push_back({"Bottleneck", job.bottleneck()});
+  if (!job.watermark_holder().empty()) facts.push_back({"Event time", job.watermark_holder()});
   for (const proto::JobInfo::Worker& worker : job.workers()) {
     facts.push_back(
         {"Worker",
@@ -89,7 +105,7 @@ std::string to_text(const proto::JobInfo& job) {
                      worker.pid() == 0 ? "starting" : std::format("process {}", worker.pid()),
                      worker.taskmanager(), worker.slots(), job.slots())});
   }
-  return std::format("{}\n{}", align(facts), graph_of(job));
+  return std::format("{}\n{}{}", align(facts), graph_of(job), metrics_of(job));
 }
 
 std::string to_text(const proto::ClusterInfo& cluster) {

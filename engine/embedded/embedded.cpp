@@ -55,7 +55,8 @@ class EmbeddedJob final : MasterHost, WorkerHost {
     return {.net_runtime = std::chrono::round<Duration>(platform_.now() - began),
             .restarts = status.restarts,
             .checkpoints_completed = status.checkpoints_completed,
-            .restored_checkpoint = status.restored_checkpoint};
+            .restored_checkpoint = status.restored_checkpoint,
+            .metrics = status.metrics};
   }
 
  private:
@@ -103,7 +104,7 @@ JobResult run_under(const std::string& root, Platform& platform, const JobGraph&
                                         .identity = options.identity,
                                         .mode = options.mode});
   platform.open_storage(run.uri)->remove(work_folder);
-  const JobResult result = EmbeddedJob(platform, graph, options, run).run();
+  JobResult result = EmbeddedJob(platform, graph, options, run).run();
   remove_run(platform, run.uri);
   return result;
 }

@@ -127,8 +127,9 @@ void Attempt::handle(proto::FromWorker message) {
       tasks_.record(std::move(*message.mutable_snapshot()));
       break;
     case proto::FromWorker::kMetrics:
-      tasks_.record(message.metrics());
-      job_.status.update([&](JobStatus& status) { status.vertices = tasks_.vertices(); });
+      metrics_.record(message.metrics());
+      metrics_.warn_of_stall(job_.platform.now());
+      job_.status.update([&](JobStatus& status) { metrics_.describe(status); });
       break;
     case proto::FromWorker::kFailure:
       throw root_cause(from_failure(message.failure()), deployment_.peers_size() > 1);

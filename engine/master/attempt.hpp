@@ -8,6 +8,7 @@
 #include "freshet/engine/master/mailbox.hpp"
 #include "freshet/engine/master/master_host.hpp"
 #include "freshet/engine/master/master_options.hpp"
+#include "freshet/engine/master/metrics_table.hpp"
 #include "freshet/engine/master/restart_policy.hpp"
 #include "freshet/engine/master/status_board.hpp"
 #include "freshet/engine/master/task_table.hpp"
@@ -51,6 +52,7 @@ class Attempt {
   Job job_;
   proto::Deploy deployment_;
   TaskTable tasks_;
+  MetricsTable metrics_{job_.plan};
   int deployed_ = 0;
 };
 

@@ -42,7 +42,7 @@ class JobMaster::Impl {
         restarts_(options_),
         store_(platform_.open_storage(checkpoint_uri_), platform_.random(),
                options_.checkpoints_retained) {
-    board.update([&](JobStatus& status) { status.vertices = TaskTable(plan_).vertices(); });
+    board.update([&](JobStatus& status) { MetricsTable(plan_).describe(status); });
   }
 
   void start() {
@@ -119,7 +119,7 @@ class JobMaster::Impl {
       status.attempt = claim.attempt;
       status.last_checkpoint = restored;
       status.restored_checkpoint = restored;
-      status.vertices = TaskTable(plan_).vertices();
+      MetricsTable(plan_).describe(status);
     });
     holder_ = claim.attempt;
     return deployment;

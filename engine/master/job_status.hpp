@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "freshet/engine/base/error.hpp"
@@ -28,6 +29,15 @@ std::string_view to_string(JobState state);
 /// Whether the state is final.
 constexpr bool has_ended(JobState state) { return state >= JobState::finished; }
 
+/// One metric of one operator, over all its subtasks.
+struct MetricStatus {
+  std::string operator_uid;
+  std::string name;
+  /// "count" for a counter; "sum", "min" and "max" of the subtasks for a gauge; "count", "mean",
+  /// "min", "p50", "p95", "p99" and "max" for a histogram that has values.
+  std::vector<std::pair<std::string, double>> values;
+};
+
 /// The sum of a vertex's tasks in the present attempt.
 struct VertexStatus {
   std::string name;
@@ -38,6 +48,8 @@ struct VertexStatus {
   std::uint64_t records_out = 0;
   /// The lowest of its tasks.
   Timestamp watermark = no_timestamp;
+  /// The greatest share of the last second that one of its tasks waited for its consumers.
+  double backpressure = 0;
 };
 
 /// A job as its master sees it. Counts start at zero with the master.
@@ -59,6 +71,11 @@ struct JobStatus {
 
   /// In the order of the plan.
   std::vector<VertexStatus> vertices;
+  std::vector<MetricStatus> metrics;
+  /// Names the operator that took the greatest share of the last second, if that was at least half.
+  std::string bottleneck;
+  /// Names what the job's event time waits for, if it has any.
+  std::string watermark_holder;
 };
 
 }  // namespace freshet::engine

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "freshet/engine/base/error.hpp"
+
 namespace freshet::engine {
 namespace {
 
@@ -18,20 +20,14 @@ bool holds_state(const proto::SubtaskSnapshot& subtask) {
 }  // namespace
 
 TaskTable::TaskTable(const proto::JobPlan& plan) {
-  Task created;
-  created.metrics.set_watermark(no_timestamp.time_since_epoch().count());
   for (const auto& vertex : plan.vertices()) {
-    vertices_.emplace_back(&vertex, std::vector<Task>(vertex.parallelism(), created));
+    vertices_.emplace_back(&vertex, std::vector<Task>(vertex.parallelism()));
   }
 }
 
 void TaskTable::record(const proto::TaskProgress& progress) {
   Task& reporter = task(progress.vertex(), progress.subtask());
   reporter.phase = std::max(reporter.phase, progress.phase());
-}
-
-void TaskTable::record(const proto::Metrics& metrics) {
-  for (const auto& each : metrics.tasks()) task(each.vertex(), each.subtask()).metrics = each;
 }
 
 void TaskTable::record(proto::TaskSnapshot snapshot) {
@@ -47,23 +43,6 @@ bool TaskTable::all_reached(proto::TaskProgress::Phase phase) const {
   return std::ranges::all_of(vertices_, [&](const Vertex& vertex) {
     return std::ranges::all_of(vertex.tasks, [&](const Task& each) { return each.phase >= phase; });
   });
-}
-
-std::vector<VertexStatus> TaskTable::vertices() const {
-  std::vector<VertexStatus> all;
-  for (const auto& [plan, tasks] : vertices_) {
-    VertexStatus sum{.name = plan->name(),
-                     .parallelism = plan->parallelism(),
-                     .auxiliary = plan->auxiliary(),
-                     .watermark = end_of_time};
-    for (const Task& each : tasks) {
-      sum.records_in += each.metrics.records_in();
-      sum.records_out += each.metrics.records_out();
-      sum.watermark = std::min(sum.watermark, Timestamp(Duration(each.metrics.watermark())));
-    }
-    all.push_back(std::move(sum));
-  }
-  return all;
 }
 
 std::optional<std::string> TaskTable::first_without_snapshot(std::uint64_t id) const {

@@ -7,22 +7,20 @@
 #include <vector>
 
 #include "freshet/engine/control/control.pb.h"
-#include "freshet/engine/master/job_status.hpp"
 
 namespace freshet::engine {
 
-/// What the tasks of one attempt have reported. A report that fits no task throws Error.
+/// The phases and snapshots that the tasks of one attempt have reported. A report that fits no task
+/// throws Error.
 class TaskTable {
  public:
   /// The plan must outlive the table.
   explicit TaskTable(const proto::JobPlan& plan);
 
   void record(const proto::TaskProgress& progress);
-  void record(const proto::Metrics& metrics);
   void record(proto::TaskSnapshot snapshot);
 
   [[nodiscard]] bool all_reached(proto::TaskProgress::Phase phase) const;
-  [[nodiscard]] std::vector<VertexStatus> vertices() const;
 
   /// Names the first task that has sent no snapshot for this checkpoint.
   [[nodiscard]] std::optional<std::string> first_without_snapshot(std::uint64_t id) const;
@@ -32,7 +30,6 @@ class TaskTable {
  private:
   struct Task {
     proto::TaskProgress::Phase phase = proto::TaskProgress::CREATED;
-    proto::Metrics::Task metrics;
     proto::TaskSnapshot snapshot;
   };
   struct Vertex {

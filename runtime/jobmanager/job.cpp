@@ -29,6 +29,19 @@ void apply(const JobStatus& status, proto::JobInfo& info) {
     to.set_records_in(from.records_in);
     to.set_records_out(from.records_out);
     if (from.watermark != no_timestamp) to.set_watermark(from.watermark.time_since_epoch().count());
+    to.set_backpressure(from.backpressure);
+  }
+  info.set_bottleneck(status.bottleneck);
+  info.set_watermark_holder(status.watermark_holder);
+  for (const engine::MetricStatus& from : status.metrics) {
+    proto::JobInfo::Metric& to = *info.add_metrics();
+    to.set_operator_uid(from.operator_uid);
+    to.set_name(from.name);
+    for (const auto& [name, value] : from.values) {
+      proto::JobInfo::Metric::Value& added = *to.add_values();
+      added.set_name(name);
+      added.set_value(value);
+    }
   }
 }
 
