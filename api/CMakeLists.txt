@@ -1,2 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-freshet_library(api ${sources} PUBLIC Freshet::engine PRIVATE protobuf::libprotobuf)
+freshet_library(api ${sources} PUBLIC Freshet::engine
+  PRIVATE nlohmann_json::nlohmann_json protobuf::libprotobuf)

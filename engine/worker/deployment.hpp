@@ -24,6 +24,8 @@ class Deployment final : public TaskHost {
   void start();
   void trigger(CheckpointId id);
   void complete(CheckpointId id, bool last);
+  /// Sends the host a Metrics message now.
+  void report_metrics();
 
   [[nodiscard]] const JobContext& job() const override { return job_; }
   Router& router() override { return router_; }
@@ -36,8 +38,6 @@ class Deployment final : public TaskHost {
   void print(std::string_view lines) override { host_.print(lines); }
 
  private:
-  void report_metrics();
-
   WorkerHost& host_;
   proto::Deploy deploy_;
   MemoryBudget memory_;

@@ -1,7 +1,7 @@
 # The simulator, for any test target to link.
-add_library(test_sim STATIC cluster.cpp memory_storage.cpp node.cpp scheduler.cpp world.cpp)
+add_library(test_sim STATIC cluster.cpp node.cpp world.cpp)
 target_compile_options(test_sim PRIVATE -O1)
-target_link_libraries(test_sim PUBLIC Freshet::engine test_support PRIVATE protobuf::libprotobuf)
+target_link_libraries(test_sim PUBLIC Freshet::api test_support PRIVATE protobuf::libprotobuf)
 
 freshet_test(sim hudi_test.cpp ledger_job.cpp sweep.cpp two_phase_test.cpp ../hudi/sink_support.cpp
   LIBRARIES Freshet::hudi Arrow::arrow_shared protobuf::libprotobuf test_sim)

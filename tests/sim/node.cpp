@@ -1,14 +1,13 @@
 #include "tests/sim/node.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <format>
 #include <utility>
 
+#include "freshet/api/testing/platform/memory_state_store.hpp"
 #include "freshet/engine/base/error.hpp"
 #include "freshet/engine/exec/fiber.hpp"
 #include "freshet/engine/exec/signal.hpp"
-#include "tests/support/memory_state_store.hpp"
 
 namespace freshet::sim {
 namespace {
@@ -84,53 +83,8 @@ class RemoteStorage final : public Storage {
 
 }  // namespace
 
-class Node::PoolThread {
- public:
-  explicit PoolThread(Node& node)
-      : executor_(node.make_executor("pool")), fiber_(*executor_, [this] { serve(); }) {}
-  PoolThread(const PoolThread&) = delete;
-  PoolThread& operator=(const PoolThread&) = delete;
-  ~PoolThread() {
-    stopping_ = true;
-    wake_.notify();
-    fiber_.join();
-  }
-
-  [[nodiscard]] bool idle() const { return !work_; }
-
-  void give(Callback work) {
-    work_ = std::move(work);
-    wake_.notify();
-  }
-
- private:
-  void serve() {
-    while (work_ || !stopping_) {
-      if (work_) {
-        work_();
-        work_ = nullptr;
-      } else {
-        wake_.wait();
-      }
-    }
-  }
-
-  Callback work_;
-  Signal wake_;
-  bool stopping_ = false;
-  std::unique_ptr<Executor> executor_;
-  Fiber fiber_;
-};
-
 Node::Node(World& world, std::string name)
     : world_(world), name_(std::move(name)), executor_(world.scheduler.make_executor(*this)) {}
-
-Node::~Node() { stop_pool(); }
-
-void Node::stop_pool() {
-  // Work that is waited for may ask for more.
-  while (!pool_.empty()) std::exchange(pool_, {}).clear();
-}
 
 Timestamp Node::wall_time() {
   constexpr Timestamp dawn = std::chrono::sys_days(2026y / 1 / 1);
@@ -141,20 +95,13 @@ std::unique_ptr<Executor> Node::make_executor(std::string /*name*/) {
   return world_.scheduler.make_executor(*this);
 }
 
-void Node::run_in_pool(Callback work) {
-  const auto idle = std::ranges::find_if(pool_, &PoolThread::idle);
-  PoolThread& thread =
-      idle != pool_.end() ? **idle : *pool_.emplace_back(std::make_unique<PoolThread>(*this));
-  thread.give(std::move(work));
-}
-
 std::shared_ptr<Storage> Node::open_storage(const std::string& uri) {
   return std::make_shared<RemoteStorage>(*this, uri);
 }
 
 std::unique_ptr<engine::StateStoreFactory> Node::make_state_stores(const std::string& /*directory*/,
                                                                    std::size_t /*memory_bytes*/) {
-  return test::make_memory_stores();
+  return testing::make_memory_stores();
 }
 
 }  // namespace freshet::sim

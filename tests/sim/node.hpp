@@ -2,9 +2,9 @@
 
 #include <memory>
 #include <string>
-#include <vector>
+#include <utility>
 
-#include "freshet/engine/exec/platform.hpp"
+#include "freshet/api/testing/platform/fiber_pool.hpp"
 #include "tests/sim/world.hpp"
 
 namespace freshet::sim {
@@ -14,9 +14,6 @@ namespace freshet::sim {
 class Node final : public Platform {
  public:
   Node(World& world, std::string name);
-  Node(const Node&) = delete;
-  Node& operator=(const Node&) = delete;
-  ~Node() override;
 
   /// Cuts the node off: from now on its storage calls fail and change nothing. Its fibers run on
   /// until their owner unwinds them, so that nothing they tidy up is seen.
@@ -31,26 +28,24 @@ class Node final : public Platform {
   /// Its main thread.
   [[nodiscard]] Executor& executor() const { return *executor_; }
   /// Waits for the work in its pool.
-  void stop_pool();
+  void stop_pool() { pool_.stop(); }
 
   SteadyTime now() override { return world_.scheduler.now(); }
   Timestamp wall_time() override;
   std::uint64_t random() override { return world_.scheduler.random(); }
   std::unique_ptr<Executor> make_executor(std::string name) override;
-  void run_in_pool(Callback work) override;
+  void run_in_pool(Callback work) override { pool_.run(std::move(work)); }
   std::shared_ptr<Storage> open_storage(const std::string& uri) override;
   std::unique_ptr<engine::StateStoreFactory> make_state_stores(const std::string& directory,
                                                                std::size_t memory_bytes) override;
 
  private:
-  class PoolThread;
-
   World& world_;
   std::string name_;
   bool alive_ = true;
   Duration skew_{};
   std::unique_ptr<Executor> executor_;
-  std::vector<std::unique_ptr<PoolThread>> pool_;
+  testing::FiberPool pool_{*this};
 };
 
 }  // namespace freshet::sim

@@ -5,10 +5,14 @@
 #include <functional>
 #include <string>
 
-#include "tests/sim/memory_storage.hpp"
-#include "tests/sim/scheduler.hpp"
+#include "freshet/api/testing/platform/memory_storage.hpp"
+#include "freshet/api/testing/platform/scheduler.hpp"
 
 namespace freshet::sim {
+
+using testing::Files;
+using testing::open_memory_storage;
+using testing::Scheduler;
 
 class Node;
 

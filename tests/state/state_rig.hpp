@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "freshet/api/testing/platform/memory_state_store.hpp"
 #include "freshet/engine/checkpoint/snapshot.pb.h"
 #include "freshet/engine/state/keyed_backend.hpp"
 #include "freshet/engine/state/rocks_store.hpp"
-#include "tests/support/memory_state_store.hpp"
 #include "tests/support/paths.hpp"
 
 namespace freshet::test {
@@ -25,7 +25,7 @@ inline constexpr std::size_t ample_memory = std::size_t{1} << 30;
 struct StateRig {
   explicit StateRig(Store store = Store::memory, std::size_t memory_bytes = ample_memory)
       : stores(store == Store::rocks ? engine::make_rocks_stores(dir / "local", 8 << 20)
-                                     : make_memory_stores()),
+                                     : testing::make_memory_stores()),
         memory(memory_bytes) {}
 
   /// Makes a backend, which is restored if there are snapshots.

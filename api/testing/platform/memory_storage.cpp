@@ -1,4 +1,4 @@
-#include "tests/sim/memory_storage.hpp"
+#include "freshet/api/testing/platform/memory_storage.hpp"
 
 #include <algorithm>
 #include <format>
@@ -7,7 +7,7 @@
 
 #include "freshet/engine/base/error.hpp"
 
-namespace freshet::sim {
+namespace freshet::testing {
 namespace {
 
 std::string without_final_slash(std::string path) {
@@ -81,4 +81,4 @@ std::shared_ptr<Storage> open_memory_storage(Files& files, const std::string& ur
   return std::make_shared<MemoryStorage>(files, without_final_slash(uri));
 }
 
-}  // namespace freshet::sim
+}  // namespace freshet::testing

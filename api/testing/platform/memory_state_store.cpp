@@ -1,8 +1,7 @@
-#pragma once
+#include "freshet/api/testing/platform/memory_state_store.hpp"
 
 #include <format>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -10,13 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "freshet/engine/base/error.hpp"
-#include "freshet/engine/state/state_store.hpp"
+namespace freshet::testing {
+namespace {
 
-namespace freshet::test {
-
-/// A state store without threads or local files. Like RocksDB it checkpoints incrementally: each
-/// checkpoint adds one file of changes, and every few replace all files with one.
+/// Each checkpoint adds one file of changes, and every few replace all files with one.
 class MemoryStateStore final : public engine::StateStore {
  public:
   MemoryStateStore(Storage& storage, std::span<const engine::StoreFile> files)
@@ -120,7 +116,9 @@ class MemoryStateStore final : public engine::StateStore {
   std::size_t file_count_;
 };
 
-inline std::unique_ptr<engine::StateStoreFactory> make_memory_stores() {
+}  // namespace
+
+std::unique_ptr<engine::StateStoreFactory> make_memory_stores() {
   struct Factory final : engine::StateStoreFactory {
     std::unique_ptr<engine::StateStore> open(Storage& storage,
                                              std::span<const engine::StoreFile> files) override {
@@ -130,4 +128,4 @@ inline std::unique_ptr<engine::StateStoreFactory> make_memory_stores() {
   return std::make_unique<Factory>();
 }
 
-}  // namespace freshet::test
+}  // namespace freshet::testing
