@@ -12,6 +12,10 @@
 #include "freshet/engine/config/config.hpp"
 #include "freshet/engine/order/input_order.hpp"
 
+namespace freshet {
+class Parameters;
+}
+
 namespace freshet::proto {
 class JobPlan;
 }
@@ -131,6 +135,7 @@ struct Vertex {
 /// A job's operators with their code. An edge leads from an earlier operator to a later one.
 struct JobGraph {
   Config config;
+  std::shared_ptr<const Parameters> parameters;
   std::vector<OperatorNode> operators;
   std::vector<Edge> edges;
   /// The results of Environment::once(), in order.

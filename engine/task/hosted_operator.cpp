@@ -181,10 +181,11 @@ HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::siz
   return advanced;
 }
 
-HostedOperator::Advanced HostedOperator::follow(const InputGate& gate, std::size_t most) {
+HostedOperator::Advanced HostedOperator::follow(const InputGate& gate, std::size_t most,
+                                                bool has_room) {
   if (!ordered_) return advance(gate.progress(), most);
   ordered_->follow(gate);
-  const std::size_t released = release_due(most);
+  const std::size_t released = has_room ? release_due(most) : 0;
   Advanced advanced = advance(ordered_->progress(reached_), most);
   advanced.released += released;
   advanced.behind |= !finished() && ordered_->has_due();

@@ -52,8 +52,9 @@ class HostedOperator final : public OperatorContext, public BatchConsumer {
   /// Moves towards the progress of its input, firing at most `max_timers` timers of each domain.
   /// At the end of time, and of its own rows, it finishes the operator. The chain follows.
   Advanced advance(const Progress& input, std::size_t max_timers);
-  /// The same for the head of a chain, which first gets about `most` of the rows that are due.
-  Advanced follow(const InputGate& gate, std::size_t most);
+  /// The same for the head of a chain, which first gets about `most` of the waiting rows that are
+  /// due, if it `has_room`.
+  Advanced follow(const InputGate& gate, std::size_t most, bool has_room);
   [[nodiscard]] bool finished() const { return emitted_.ended(); }
   [[nodiscard]] Timestamp next_processing_timer() const;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "freshet/engine/base/time.hpp"
@@ -27,11 +28,15 @@ class OperatorContext;
 /// What a source did when it was polled.
 struct Polled {
   enum class State : std::uint8_t { busy, waiting, done };
+  /// Which input a head that queues it has room for.
+  enum class Takes : std::uint8_t { all, up_to_barrier, nothing };
 
   State state = State::done;
   std::size_t rows = 0;
   /// When to poll a waiting source again, unless the task is woken first.
   SteadyTime until = SteadyTime::max();
+  /// Set by a head that is no source. Refusing input holds back its producers but not its task.
+  std::optional<Takes> takes;
 };
 
 /// One subtask's instance of an operator. All calls come from its task's fiber, one at a time, and

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <utility>
 
 #include "freshet/engine/base/time.hpp"
 #include "freshet/engine/exchange/batch.hpp"
@@ -13,9 +14,14 @@ namespace freshet::engine {
 /// that queues before it, so a barrier passes it in about that time however slow it is.
 class Pace {
  public:
-  /// Slowing down takes effect at once, and speeding up by doubling.
-  void observe(std::size_t rows, SteadyTime::duration elapsed) {
-    if (rows == 0) return;
+  /// Slowing down takes effect at once, and speeding up by doubling. Until the task is `through`
+  /// with its rows, its steps and the waits between them count as one step.
+  void observe(std::size_t rows, SteadyTime began, SteadyTime now, bool through) {
+    if (rows_in_hand_ == 0) began_ = began;
+    rows_in_hand_ += rows;
+    if (rows_in_hand_ == 0 || !through) return;
+    rows = std::exchange(rows_in_hand_, 0);
+    const SteadyTime::duration elapsed = now - began_;
     const auto nanoseconds = std::max<std::size_t>(elapsed / std::chrono::nanoseconds(1), 1);
     window_rows_ = std::clamp<std::size_t>(rows * horizon_nanoseconds / nanoseconds, 1,
                                            std::min(2 * window_rows_, max_window_rows));
@@ -33,6 +39,8 @@ class Pace {
   static constexpr std::size_t max_window_rows = std::size_t{1} << 22;
 
   std::size_t window_rows_ = 8;
+  std::size_t rows_in_hand_ = 0;
+  SteadyTime began_;
 };
 
 }  // namespace freshet::engine

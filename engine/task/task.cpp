@@ -73,25 +73,30 @@ bool Task::move_rows() {
   HostedOperator& head = chain_.head();
   // What is due goes before new rows, unless those stand before a barrier.
   std::optional<std::size_t> received;
-  if (!behind_ || checkpoints_.barrier_expected()) {
+  using enum Polled::Takes;
+  const Polled::Takes takes = head_takes_;
+  if (checkpoints_.barrier_expected() ? takes != nothing : takes == all && !behind_) {
     received = gate_.read([&](const Origin& from, Batch& batch) { head.process(from, batch); },
-                          pace_.window_rows());
+                          takes == all ? pace_.window_rows() : 0);
   }
   const Polled polled = head.poll(pace_.step_rows());
   head.wake_by(polled.until);
-  const HostedOperator::Advanced advanced = head.follow(gate_, pace_.step_rows());
+  head_takes_ = polled.takes.value_or(all);
+  const HostedOperator::Advanced advanced =
+      head.follow(gate_, pace_.step_rows(), head_takes_ == all);
   behind_ = advanced.behind;
 
   const SteadyTime now = platform_.now();
-  pace_.observe(received.value_or(0) + polled.rows + advanced.released, now - began);
-  records_in_.fetch_add(polled.state == Polled::State::done ? received.value_or(0) : polled.rows,
-                        std::memory_order_relaxed);
+  pace_.observe(received.value_or(0) + polled.rows + advanced.released, began, now,
+                head_takes_ == all);
+  const bool is_source = polled.state != Polled::State::done && !polled.takes;
+  records_in_.fetch_add(is_source ? polled.rows : received.value_or(0), std::memory_order_relaxed);
   if (now >= flush_due_) {
     flush();
     flush_due_ = now + flush_interval;
   }
   return received || polled.state == Polled::State::busy || advanced.released > 0 ||
-         advanced.watermark_moved;
+         advanced.watermark_moved || head_takes_ != takes;
 }
 
 bool Task::advance_phase() {

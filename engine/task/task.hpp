@@ -42,6 +42,7 @@ class Task {
   proto::TaskProgress::Phase phase_ = proto::TaskProgress::CREATED;
   Pace pace_;
   bool behind_ = false;
+  Polled::Takes head_takes_ = Polled::Takes::all;
   SteadyTime created_;
   SteadyTime flush_due_;
 
