@@ -80,8 +80,11 @@ TEST_CASE("list, status, logs and cancel") {
   CHECK(last["inputs"][0]["exchange"] == "hash");
   CHECK(last["parallelism"] == 2);
   CHECK(last["records_in"] > 0);
-  CHECK_THAT(freshet({"status", prefix}).out,
-             ContainsSubstring("1 hash") && ContainsSubstring("add_up -> Map"));
+  CHECK(status["metrics"][0]["name"] == "added");
+  CHECK(status["metrics"][0]["count"] > 0);
+  CHECK_THAT(freshet({"status", prefix}).out, ContainsSubstring("1 hash") &&
+                                                  ContainsSubstring("add_up -> Map") &&
+                                                  ContainsSubstring("Process   added"));
 
   CHECK(json_of({"cancel", prefix, "--json"})["state"] == "CANCELLED");
   CHECK_THAT(freshet({"logs", prefix}).out,

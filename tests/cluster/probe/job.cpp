@@ -33,6 +33,10 @@ void tally(Environment& env) {
   const freshet::GeneratorSource numbers(std::stoull(env.arguments().at(1)),
                                          [](std::uint64_t i) { return Tally{i % 8, 1, i}; });
   env.from_source(freshet::ThrottledSource(numbers, std::stod(env.arguments().at(2))), "numbers")
+      .process([](Tally one, freshet::ProcessContext& context, freshet::Collector<Tally>& out) {
+        context.metrics().counter("added").inc();
+        out.collect(one);
+      })
       .key_by(&Tally::key)
       .reduce(
           [](Tally a, const Tally& b) { return Tally{a.key, a.count + b.count, a.sum + b.sum}; })
