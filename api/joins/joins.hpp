@@ -1,1 +1,5 @@
 #pragma once
+
+// Joins of two streams by key and time.
+
+#include "freshet/api/joins/interval_join.hpp"  // IWYU pragma: export

@@ -1,27 +1,13 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include "freshet/api/functions/functions.hpp"
-#include "freshet/api/operators/stream_operator.hpp"
+#include "freshet/api/operators/function_host.hpp"  // IWYU pragma: export
 
 namespace freshet::detail {
-
-template <class F>
-concept Rich = std::derived_from<F, RichFunction>;
-
-/// Tells the compiler that no class derives from F, so that its virtual methods are inlined.
-template <class F>
-struct Final final : F {
-  explicit Final(F function) : F(std::move(function)) {}
-};
-
-template <class F>
-using Sealed = std::conditional_t<Rich<F> && !std::is_final_v<F>, Final<F>, F>;
 
 /// What an operator does with each record of one input. `call` takes the user's function, the
 /// record, the context and the collector.
@@ -38,14 +24,14 @@ Step<In, Call> step(Call call) {
 
 /// Runs a user's function, which it inlines into the loop over each batch.
 template <class Out, class Context, class Function, class... Steps>
-class FunctionOperator final : public StreamOperator<Out> {
+class FunctionOperator final : public FunctionHost<Out, Function> {
  public:
   explicit FunctionOperator(Function function, Steps... steps)
-      : function_(std::move(function)), steps_(steps...) {}
+      : FunctionHost<Out, Function>(std::move(function)), steps_(steps...) {}
 
   void open() override {
     context_ = Context(this->context());
-    if constexpr (Rich<Function>) function_.open(context_);
+    this->open_function(context_);
   }
 
   void process(std::size_t input, engine::Batch& batch) override {
@@ -56,20 +42,8 @@ class FunctionOperator final : public StreamOperator<Out> {
     }
   }
 
-  void on_timer([[maybe_unused]] Timestamp time, TimeDomain /*domain*/) override {
-    if constexpr (requires { function_.on_timer(time, context_, this->out()); }) {
-      function_.on_timer(time, context_, this->out());
-    } else {
-      throw Error("a timer fired, but the function has no public on_timer()");
-    }
-  }
-
-  void snapshot([[maybe_unused]] CheckpointId id) override {
-    if constexpr (Rich<Function>) function_.snapshot_state(id);
-  }
-
-  void close() override {
-    if constexpr (Rich<Function>) function_.close();
+  void on_timer(Timestamp time, TimeDomain /*domain*/) override {
+    this->pass_timer(time, context_);
   }
 
  private:
@@ -78,12 +52,11 @@ class FunctionOperator final : public StreamOperator<Out> {
     auto& step = std::get<Input>(steps_);
     using In = typename std::remove_reference_t<decltype(step)>::Input;
     const auto visit = [&](In& row) {
-      step.call(function_, std::move(row), context_, this->out());
+      step.call(this->function(), std::move(row), context_, this->out());
     };
     this->for_each(static_cast<Records<In>&>(batch), visit, Input);
   }
 
-  Sealed<Function> function_;
   std::tuple<Steps...> steps_;
   Context context_;
 };

@@ -38,7 +38,9 @@ void OperatorBase::flush() {
 }
 
 const engine::Slot* OperatorBase::resolve_keys(const engine::Batch& batch, std::size_t input) {
-  task_->key_extractor(input)(batch, keys_);
+  const engine::KeyExtractor& extract_keys = task_->key_extractor(input);
+  if (!extract_keys) return nullptr;  // A keyed operator's broadcast input has no keys.
+  extract_keys(batch, keys_);
   return keyed_state_->resolve(keys_).data();
 }
 

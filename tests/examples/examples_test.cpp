@@ -60,6 +60,15 @@ TEST_CASE("word_count prints running counts") {
               R"({word: "to", count: 2})"});
 }
 
+TEST_CASE("fraud_rules tests each transaction against the rules of its time") {
+  const std::string parallelism = GENERATE("1", "3");
+  CHECK(sorted_lines(output_of("fraud_rules", {"-p", parallelism})) ==
+        Words{R"({rule: "burst", account: "A-1", spent_cents: 60000})",
+              R"({rule: "burst", account: "B-2", spent_cents: 120000})",
+              R"({rule: "burst", account: "B-2", spent_cents: 45000})",
+              R"({rule: "daily", account: "B-2", spent_cents: 210000})"});
+}
+
 TEST_CASE("flights leaves the right answer in its table") {
   const std::string parallelism = GENERATE("1", "2", "4");
   CAPTURE(parallelism);
