@@ -49,10 +49,10 @@ class ProcessContext : public RuntimeContext {
   ProcessContext() = default;
   ProcessContext(engine::OperatorContext& context, const detail::AnyCollector& main,
                  detail::SideOutputs& side_outputs)
-      : RuntimeContext(context), main_(&main), side_outputs_(&side_outputs) {}
+      : RuntimeContext(context, &main), side_outputs_(&side_outputs) {}
 
   /// Its event time, or no_timestamp.
-  [[nodiscard]] Timestamp timestamp() const { return main_->timestamp(); }
+  [[nodiscard]] Timestamp timestamp() const { return clock_.main->timestamp(); }
   [[nodiscard]] Timestamp current_watermark() const { return context_->watermark(); }
   [[nodiscard]] TimerService timer_service() const { return {*context_, keyed_state()}; }
 
@@ -65,7 +65,6 @@ class ProcessContext : public RuntimeContext {
   }
 
  private:
-  const detail::AnyCollector* main_ = nullptr;
   detail::SideOutputs* side_outputs_ = nullptr;
 };
 

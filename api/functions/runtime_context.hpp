@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "freshet/api/services.hpp"
+#include "freshet/api/state/folding.hpp"
 #include "freshet/api/state/handles.hpp"
 #include "freshet/engine/metrics/metric_group.hpp"
 #include "freshet/engine/task/operator_context.hpp"
@@ -19,8 +21,9 @@ namespace freshet {
 class RuntimeContext {
  public:
   RuntimeContext() = default;
-  explicit RuntimeContext(engine::OperatorContext& context)
-      : context_(&context), keyed_state_(context.keyed_state()) {}
+  /// `main` knows the timestamp of the record or timer in hand.
+  explicit RuntimeContext(engine::OperatorContext& context,
+                          const detail::AnyCollector* main = nullptr);
 
   [[nodiscard]] const std::string& operator_name() const { return context_->node().name; }
   [[nodiscard]] const std::string& operator_uid() const { return context_->node().uid; }
@@ -37,6 +40,8 @@ class RuntimeContext {
     return context_->job().restored_checkpoint;
   }
   [[nodiscard]] const Config& config() const { return context_->job().graph.config; }
+  /// The job's own `--name value` arguments.
+  [[nodiscard]] const Parameters& parameters() const { return *context_->job().graph.parameters; }
 
   /// Keyed state, by name. A handle always means the key of the record or timer in hand. Asking
   /// again gives the same state. These throw Error unless the stream is keyed.
@@ -53,6 +58,36 @@ class RuntimeContext {
     return MapState<K, V>(keyed_state(), name);
   }
 
+  /// The same, with a time to live for the value, each element or each entry.
+  template <class V>
+  ValueState<V> value_state(std::string_view name, const StateTtlConfig& ttl) {
+    return ValueState<V>(keyed_state(), name, ttl, clock_);
+  }
+  template <class T>
+  ListState<T> list_state(std::string_view name, const StateTtlConfig& ttl) {
+    return ListState<T>(keyed_state(), name, ttl, clock_);
+  }
+  template <class K, class V>
+  MapState<K, V> map_state(std::string_view name, const StateTtlConfig& ttl) {
+    return MapState<K, V>(keyed_state(), name, ttl, clock_);
+  }
+
+  /// `function` is `T(T so_far, T value)` or a ReduceFunction. A StateTtlConfig may follow.
+  template <class T, class F, std::same_as<StateTtlConfig>... Ttl>
+  ReducingState<T> reducing_state(std::string_view name, F function, const Ttl&... ttl) {
+    return ReducingState<T>(value_state<T>(name, ttl...), std::move(function));
+  }
+
+  /// `function` is an AggregateFunction<In, Acc, Out>, and the result an AggregatingState<In, Out>.
+  /// A StateTtlConfig may follow.
+  template <class F, std::same_as<StateTtlConfig>... Ttl>
+  auto aggregating_state(std::string_view name, F function, const Ttl&... ttl) {
+    static_assert(detail::Aggregate<F>,
+                  "aggregating_state() takes an AggregateFunction<In, Acc, Out>.");
+    return AggregatingState<typename F::Input, typename F::Output>(
+        value_state<typename F::Accumulator>(name, ttl...), std::move(function));
+  }
+
   /// Whether key_by() sends this string key to this subtask.
   [[nodiscard]] bool owns_key(std::string_view key) const;
 
@@ -64,6 +99,12 @@ class RuntimeContext {
 
   /// This subtask's counters, gauges and histograms.
   [[nodiscard]] MetricGroup metrics() const { return MetricGroup(context_->metrics()); }
+  /// A list that belongs to the subtask. After any restore it holds the elements of all subtasks.
+  template <class T>
+  OperatorListState<T> operator_union_list_state(std::string_view name) {
+    return OperatorListState<T>(context_->operator_state(), name,
+                                engine::Redistribution::union_all);
+  }
 
   /// Clocks, random ids, storage and the pool.
   [[nodiscard]] Platform& platform() const { return context_->job().platform; }
@@ -102,6 +143,7 @@ class RuntimeContext {
   }
 
   engine::OperatorContext* context_ = nullptr;
+  detail::StateClock clock_;
 
  private:
   [[noreturn]] static void throw_not_keyed();

@@ -13,40 +13,103 @@
 #include <utility>
 #include <vector>
 
-#include "freshet/api/state/list_column.hpp"
-#include "freshet/api/state/map_column.hpp"
+#include "freshet/api/state/expiring/list.hpp"
+#include "freshet/api/state/expiring/map.hpp"
+#include "freshet/api/state/expiring/value.hpp"
 #include "freshet/api/state/operator_list_state.hpp"  // IWYU pragma: export
-#include "freshet/api/state/value_column.hpp"
 
 namespace freshet {
+namespace detail {
+
+/// What a handle refers to: a column or, under a time to live, an expiring state with the same
+/// methods. The one test that tells them apart also catches a handle that has neither.
+template <class Column, class Expiring>
+class StateRef {
+ public:
+  StateRef() = default;
+  StateRef(engine::KeyedBackend& backend, std::string_view name)
+      : column_(&declare_column<Column>(backend, name)) {}
+  StateRef(engine::KeyedBackend& backend, std::string_view name, const StateTtlConfig& ttl,
+           const StateClock& clock) {
+    if (ttl.update_type() == StateTtlConfig::UpdateType::disabled) {
+      column_ = &declare_column<Column>(backend, name);
+    } else {
+      expiring_ = Bound(declare_expiring<Expiring>({backend, name, ttl, clock}));
+    }
+  }
+
+  /// Calls `use` with either.
+  template <class Use>
+  [[gnu::always_inline]] decltype(auto) operator()(Use use) const {
+    if (column_ != nullptr) [[likely]]
+      return use(*column_);
+    return use_expiring(use);
+  }
+
+ private:
+  template <class Use>
+  [[gnu::noinline]] decltype(auto) use_expiring(Use use) const {
+    return use(*expiring_.operator->());
+  }
+
+  Column* column_ = nullptr;
+  Bound<Expiring> expiring_;
+};
+
+template <class V>
+std::optional<V> copy_of(const V* value) {
+  return value == nullptr ? std::nullopt : std::optional<V>(std::in_place, *value);
+}
+
+}  // namespace detail
 
 /// At most one value for each key.
 template <class V>
 class ValueState {
  public:
   ValueState() = default;
-  ValueState(engine::KeyedBackend& backend, std::string_view name)
-      : column_(detail::declare_column<detail::ValueColumn<V>>(backend, name)) {}
+  ValueState(engine::KeyedBackend& backend, std::string_view name) : state_(backend, name) {}
+  ValueState(engine::KeyedBackend& backend, std::string_view name, const StateTtlConfig& ttl,
+             const detail::StateClock& clock)
+      : state_(backend, name, ttl, clock) {}
 
-  [[nodiscard]] bool has_value() const { return column_->value().has_value(); }
-  [[nodiscard]] std::optional<V> value() const { return column_->value(); }
+  [[nodiscard]] bool has_value() const { return find() != nullptr; }
+  [[nodiscard]] std::optional<V> value() const { return detail::copy_of(find()); }
   [[nodiscard]] V value_or(V fallback) const {
-    return column_->value().value_or(std::move(fallback));
+    const V* value = find();
+    return value == nullptr ? std::move(fallback) : *value;
   }
 
-  void update(V value) const { column_->update(std::move(value)); }
+  void update(V value) const {
+    state_([&](auto& state) { state.update(std::move(value)); });
+  }
 
   /// Calls `function(V&)` on the value, which is first set to `V{}` if there is none, and returns
   /// a copy of its result.
   template <class Function>
   auto modify(Function&& function) const {
-    return column_->modify(std::forward<Function>(function));
+    return upsert([&](V& value, bool /*fresh*/) { return function(value); });
   }
 
-  void clear() const { column_->clear(); }
+  /// As modify(), but calls `function(V&, bool fresh)`, and so tells whether there was no value.
+  template <class Function>
+  auto upsert(Function&& function) const {
+    return state_([&](auto& state) { return state.upsert(function); });
+  }
+
+  void clear() const {
+    state_([&](auto& state) { state.clear(); });
+  }
 
  private:
-  detail::Bound<detail::ValueColumn<V>> column_;
+  template <class In, class Out>
+  friend class AggregatingState;
+
+  [[nodiscard]] const V* find() const {
+    return state_([&](auto& state) { return state.find(); });
+  }
+
+  detail::StateRef<detail::ValueColumn<V>, detail::ExpiringValue<V>> state_;
 };
 
 /// A list for each key, in the order of adding. One list may be larger than memory.
@@ -54,15 +117,19 @@ template <class T>
 class ListState {
  public:
   ListState() = default;
-  ListState(engine::KeyedBackend& backend, std::string_view name)
-      : column_(detail::declare_column<detail::ListColumn<T>>(backend, name)) {}
+  ListState(engine::KeyedBackend& backend, std::string_view name) : state_(backend, name) {}
+  ListState(engine::KeyedBackend& backend, std::string_view name, const StateTtlConfig& ttl,
+            const detail::StateClock& clock)
+      : state_(backend, name, ttl, clock) {}
 
-  [[nodiscard]] bool is_empty() const { return column_->is_empty(); }
+  [[nodiscard]] bool is_empty() const {
+    return state_([&](auto& state) { return state.is_empty(); });
+  }
 
   /// Calls `function(const T&)` on each element, without holding them all in memory.
   template <class Function>
   void for_each(Function&& function) const {
-    column_->for_each(std::forward<Function>(function));
+    state_([&](auto& state) { state.for_each(std::forward<Function>(function)); });
   }
 
   /// A copy of all elements.
@@ -72,7 +139,9 @@ class ListState {
     return elements;
   }
 
-  void add(T element) const { column_->add(std::move(element)); }
+  void add(T element) const {
+    state_([&](auto& state) { state.add(std::move(element)); });
+  }
 
   void add_all(std::vector<T> elements) const {
     for (auto&& element : elements) add(std::move(element));
@@ -84,10 +153,12 @@ class ListState {
     add_all(std::move(elements));
   }
 
-  void clear() const { column_->clear(); }
+  void clear() const {
+    state_([&](auto& state) { state.clear(); });
+  }
 
  private:
-  detail::Bound<detail::ListColumn<T>> column_;
+  detail::StateRef<detail::ListColumn<T>, detail::ExpiringList<T>> state_;
 };
 
 /// A map for each key. One map may be larger than memory. Entries come in the order of their keys'
@@ -100,22 +171,32 @@ class MapState {
 
  public:
   MapState() = default;
-  MapState(engine::KeyedBackend& backend, std::string_view name)
-      : column_(detail::declare_column<detail::MapColumn<K, V>>(backend, name)) {}
+  MapState(engine::KeyedBackend& backend, std::string_view name) : state_(backend, name) {}
+  MapState(engine::KeyedBackend& backend, std::string_view name, const StateTtlConfig& ttl,
+           const detail::StateClock& clock)
+      : state_(backend, name, ttl, clock) {}
 
-  [[nodiscard]] std::size_t size() const { return column_->size(); }
-  [[nodiscard]] bool is_empty() const { return size() == 0; }
-  [[nodiscard]] bool contains(const K& key) const { return column_->find(key) != nullptr; }
+  [[nodiscard]] std::size_t size() const {
+    return state_([&](auto& state) { return state.size(); });
+  }
+  [[nodiscard]] bool is_empty() const {
+    return state_([&](auto& state) { return state.is_empty(); });
+  }
+  [[nodiscard]] bool contains(const K& key) const { return find(key) != nullptr; }
 
-  [[nodiscard]] std::optional<V> get(const K& key) const {
-    const V* value = column_->find(key);
-    return value == nullptr ? std::nullopt : std::optional<V>(std::in_place, *value);
+  [[nodiscard]] std::optional<V> get(const K& key) const { return detail::copy_of(find(key)); }
+
+  /// As get(), but an entry that is on disk is not kept in memory, and its time to live goes on.
+  [[nodiscard]] std::optional<V> peek(const K& key) const {
+    std::optional<V> found;
+    state_([&](auto& state) { state.peek(key, [&](const V& value) { found.emplace(value); }); });
+    return found;
   }
 
   /// Calls `function(const K&, const V&)` on each entry, without holding them all in memory.
   template <class Function>
   void for_each(Function&& function) const {
-    column_->for_each(std::forward<Function>(function));
+    state_([&](auto& state) { state.for_each(std::forward<Function>(function)); });
   }
 
   // These return copies.
@@ -129,28 +210,37 @@ class MapState {
     return collect([](const K& /*key*/, const V& value) { return value; });
   }
 
-  void put(const K& key, V value) const { column_->put(key, std::move(value)); }
+  void put(const K& key, V value) const {
+    state_([&](auto& state) { state.put(key, std::move(value)); });
+  }
 
   /// Calls `function(V&)` on the key's value, which is first set to `V{}` if there is none, and
   /// returns a copy of its result.
   template <class Function>
   auto modify(const K& key, Function&& function) const {
-    return column_->modify(key, std::forward<Function>(function));
+    return state_([&](auto& state) { return state.modify(key, std::forward<Function>(function)); });
   }
 
-  void remove(const K& key) const { column_->remove(key); }
-  void clear() const { column_->clear(); }
+  void remove(const K& key) const {
+    state_([&](auto& state) { state.remove(key); });
+  }
+  void clear() const {
+    state_([&](auto& state) { state.clear(); });
+  }
 
  private:
+  [[nodiscard]] const V* find(const K& key) const {
+    return state_([&](auto& state) { return state.find(key); });
+  }
+
   template <class Pick>
   [[nodiscard]] auto collect(Pick pick) const {
     std::vector<std::invoke_result_t<Pick, const K&, const V&>> picked;
-    picked.reserve(size());
     for_each([&](const K& key, const V& value) { picked.push_back(pick(key, value)); });
     return picked;
   }
 
-  detail::Bound<detail::MapColumn<K, V>> column_;
+  detail::StateRef<detail::MapColumn<K, V>, detail::ExpiringMap<K, V>> state_;
 };
 
 }  // namespace freshet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -59,23 +60,40 @@ struct MapCell {
 template <class K, class V>
 class MapColumn final : public TypedColumn<MapCell<V>> {
  public:
-  MapColumn(engine::StateCache& cache, std::string_view name)
-      : MapColumn::TypedColumn(cache, {.name = std::string(name),
-                                       .kind = "map",
-                                       .key_type = descriptor_of<K>(),
-                                       .value_type = descriptor_of<V>()}) {}
+  MapColumn(engine::StateCache& cache, std::string_view name, std::optional<TimeDomain> stamps = {})
+      : MapColumn::TypedColumn(cache, format_of<V>(name, "map", stamps, descriptor_of<K>())) {}
 
   std::size_t size() {
     const auto& content = this->selected_cell().content;
     return content ? content->size : 0;
   }
 
-  /// The pointer lasts until the next call.
+  bool is_empty() { return !this->selected_cell().content; }
+
+  /// The pointer lasts until the next use of any state or timer.
   const V* find(const K& key) {
     const engine::Slot slot = this->cache().selected();
     if (!this->cell(slot).content) return nullptr;
+    if (!this->is_lent()) this->make_room();
     const Entry* entry = find_entry(slot, encoded(key));
     return entry != nullptr && entry->value ? &*entry->value : nullptr;
+  }
+
+  /// Calls `function(const V&)` on the key's value, and returns whether there is one. It takes
+  /// nothing into the cache.
+  template <class Function>
+  bool peek(const K& key, Function&& function) {
+    const engine::Slot slot = this->cache().selected();
+    const auto& map = this->cell(slot).content;
+    if (!map) return false;
+    const MapKey name = encoded(key);
+    const Entry* entry = map->cached.find(name);
+    Entry cold;
+    if (entry == nullptr) entry = &(cold = read_cold(slot, name));
+    if (!entry->value) return false;
+    const typename MapColumn::Loan loan(*this);
+    std::forward<Function>(function)(*entry->value);
+    return true;
   }
 
   template <class Function>
@@ -84,13 +102,16 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
     const std::size_t before = heap_size(entry.value);
     V& value = entry.value ? *entry.value : entry.value.emplace();
     const typename MapColumn::Loan loan(*this);
-    const Finally recount([&] { this->count_heap(before, heap_size(value)); });
+    const Finally recount([&] {
+      count_change(before, heap_size(value));
+      entry.changed = true;  // The function's use of other states may have saved this one.
+    });
     return std::forward<Function>(function)(value);
   }
 
   void put(const K& key, V&& value) {
     Entry& entry = entry_to_change(key);
-    this->count_heap(heap_size(entry.value), heap_size(value));
+    count_change(heap_size(entry.value), heap_size(value));
     entry.value.emplace(std::move(value));
   }
 
@@ -123,28 +144,36 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
     this->cache().cell_emptied(slot);
   }
 
-  /// Merges the store's rows into what is cached.
   template <class Function>
   void for_each(Function&& function) {
+    scan({}, [&](std::string_view name, const V& value) {
+      const K key = from_bytes<K>(name);
+      function(key, value);
+      return true;
+    });
+  }
+
+  /// Calls `visit(encoded_key, const V&)` on the entries from `first` on, for as long as it returns
+  /// true. It merges the store's rows into what is cached.
+  template <class Visit>
+  void scan(std::string_view first, Visit visit) {
     const engine::Slot slot = this->cache().selected();
     if (!this->cell(slot).content) return;
+    if (!this->is_lent()) this->make_room();
     Content& map = warmed(slot);
     const typename MapColumn::Loan loan(*this);
-    const auto visit = [&](std::string_view name, const std::optional<V>& value) {
-      if (!value) return;
-      const K key = from_bytes<K>(name);
-      function(key, *value);
+    const auto offer = [&](std::string_view name, const Entry& entry) {
+      return !entry.value || visit(name, *entry.value);
     };
-    auto next = map.cached.cursor();
-    if (map.cold > 0) {
-      this->element_rows(slot).for_each([&](std::string_view name, std::string_view row) {
-        for (; !next.done() && next->key.bytes < name; next.advance()) {
-          visit(next->key.bytes, next->value.value);
-        }
-        if (next.done() || next->key.bytes != name) visit(name, read_row(row).value);
-      });
-    }
-    for (; !next.done(); next.advance()) visit(next->key.bytes, next->value.value);
+    auto next = map.cached.cursor(MapKey(first));
+    const auto merge = [&](std::string_view name, std::string_view row) {
+      for (; !next.done() && next->key.bytes < name; next.advance()) {
+        if (!offer(next->key.bytes, next->value)) return false;
+      }
+      return (!next.done() && next->key.bytes == name) || offer(name, read_row(row));
+    };
+    if (map.cold > 0 && !this->element_rows(slot).scan(first, merge)) return;
+    while (!next.done() && offer(next->key.bytes, next->value)) next.advance();
   }
 
   engine::FormatId save(engine::Slot slot, ByteWriter& part) override {
@@ -173,10 +202,15 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
   void evict(engine::Slot slot) override {
     const MapCell<V> cell = std::exchange(this->cell(slot), {});
     if (!cell.content) return;
-    this->count_heap(sizeof(Content) + cell.content->cached.heap_bytes(), 0);
-    for (auto next = cell.content->cached.cursor(); !next.done(); next.advance()) {
-      this->count_heap(heap_size(next->key.bytes) + heap_size(next->value.value), 0);
-    }
+    this->count_heap(sizeof(Content) + cached_bytes(*cell.content), 0);
+  }
+
+  void shed(engine::Slot slot) override {
+    if (!this->cell(slot).content) return;
+    Content& map = *this->cell(slot).content;
+    this->count_heap(cached_bytes(map), 0);
+    map.cached = {};
+    map.cold = map.size;
   }
 
   void prefetch_heap(std::span<const engine::Slot> slots) override {
@@ -189,6 +223,19 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
  private:
   using Entry = MapEntry<V>;
   using Content = MapContent<V>;
+
+  static std::size_t cached_bytes(Content& map) {
+    std::size_t bytes = map.cached.heap_bytes();
+    for (auto next = map.cached.cursor(); !next.done(); next.advance()) {
+      bytes += heap_size(next->key.bytes) + heap_size(next->value.value);
+    }
+    return bytes;
+  }
+
+  void count_change(std::size_t before, std::size_t after) {
+    this->count_heap(before, after);
+    this->count_growth(after - std::min(before, after));
+  }
 
   MapKey encoded(const K& key) {
     bytes_.clear();
@@ -204,8 +251,7 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
   Entry& remember(Content& map, const MapKey& name, Entry entry) {
     const std::size_t before = map.cached.heap_bytes();
     Entry& kept = map.cached.insert(name, std::move(entry));
-    this->count_heap(before,
-                     map.cached.heap_bytes() + heap_size(name.bytes) + heap_size(kept.value));
+    count_change(before, map.cached.heap_bytes() + heap_size(name.bytes) + heap_size(kept.value));
     return kept;
   }
 
@@ -220,22 +266,34 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
 
   [[nodiscard]] Entry read_row(std::string_view row) const {
     ByteReader in(row);
-    const Migration* migration = this->migration_from(in.read_fixed<engine::FormatId>());
-    return {.value = std::optional<V>(std::in_place, read_stored<V>(in, migration)),
+    const auto format = in.read_fixed<engine::FormatId>();
+    return {.value = std::optional<V>(std::in_place, this->template read<V>(in, format)),
             .stored = true};
+  }
+
+  /// For an entry that is not cached. It has no value if the store has none.
+  Entry read_cold(engine::Slot slot, const MapKey& name) {
+    if (this->cell(slot).content->cold == 0) return {};
+    const auto row = this->element_rows(slot).get(name.bytes);
+    return row ? read_row(*row) : Entry();
   }
 
   /// Reads a small map whole on its first use, after which a miss costs no read.
   Content& warmed(engine::Slot slot) {
-    constexpr std::size_t small_map = 64;
+    constexpr std::size_t most_entries = 64;
+    constexpr std::size_t most_bytes = std::size_t{64} << 10;
     Content& map = *this->cell(slot).content;
-    if (map.cold > 0 && map.cold <= small_map && map.cached.empty()) {
-      this->element_rows(slot).for_each([&](std::string_view name, std::string_view row) {
-        remember(map, MapKey(name), read_row(row));
-        --map.cold;
-      });
-      if (map.cold != 0) throw_missing_element(this->format().name);
-    }
+    if (map.cold == 0 || map.cold > most_entries || !map.cached.empty() || this->is_lent())
+      return map;
+    std::size_t bytes = 0;
+    const bool whole =
+        this->element_rows(slot).scan({}, [&](std::string_view name, std::string_view row) {
+          remember(map, MapKey(name), read_row(row));
+          --map.cold;
+          bytes += row.size();
+          return bytes < most_bytes;
+        });
+    if (whole && map.cold != 0) throw_missing_element(this->format().name);
     return map;
   }
 
@@ -243,16 +301,17 @@ class MapColumn final : public TypedColumn<MapCell<V>> {
     Content& map = warmed(slot);
     Entry* cached = map.cached.find(name);
     if (cached != nullptr || map.cold == 0) return cached;
-    const auto row = this->element_rows(slot).get(name.bytes);
-    if (!row) return nullptr;
-    if (this->is_lent()) return &(uncached_ = read_row(*row));
+    Entry cold = read_cold(slot, name);
+    if (!cold.value) return nullptr;
+    if (this->is_lent()) return &(uncached_ = std::move(cold));
     --map.cold;
-    return &remember(map, name, read_row(*row));
+    return &remember(map, name, std::move(cold));
   }
 
   /// The caller gives the entry a value.
   Entry& entry_to_change(const K& key) {
     const engine::Slot slot = this->touch();
+    this->make_room();
     if (!this->cell(slot).content) {
       make_content(slot);
       this->cache().cell_filled(slot);

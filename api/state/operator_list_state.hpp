@@ -46,26 +46,27 @@ class TypedOperatorList final : public engine::OperatorList {
 };
 
 template <class T>
-TypedOperatorList<T>& declare_list(engine::OperatorStateStore& store, std::string_view name) {
+TypedOperatorList<T>& declare_list(engine::OperatorStateStore& store, std::string_view name,
+                                   engine::Redistribution redistribution) {
   if (store.find(name) == nullptr) {
-    store.declare(name, std::make_unique<TypedOperatorList<T>>(name));
+    store.declare(name, std::make_unique<TypedOperatorList<T>>(name), redistribution);
   }
   auto* list = dynamic_cast<TypedOperatorList<T>*>(store.find(name));
-  if (list == nullptr) throw_redeclared(name);
+  if (list == nullptr || store.redistribution_of(name) != redistribution) throw_redeclared(name);
   return *list;
 }
 
 }  // namespace detail
 
 /// A list that belongs to a subtask and not to a key. It is a vector in memory, which is restored
-/// when it is declared and copied into each checkpoint. When the parallelism changes, the elements
-/// of all subtasks are dealt out evenly. Copies of a handle share one list.
+/// when it is declared and copied into each checkpoint. Copies of a handle share one list.
 template <class T>
 class OperatorListState {
  public:
   OperatorListState() = default;
-  OperatorListState(engine::OperatorStateStore& store, std::string_view name)
-      : list_(detail::declare_list<T>(store, name)) {}
+  OperatorListState(engine::OperatorStateStore& store, std::string_view name,
+                    engine::Redistribution redistribution = engine::Redistribution::split)
+      : list_(detail::declare_list<T>(store, name, redistribution)) {}
 
   /// The vector itself, which lasts as long as the operator.
   [[nodiscard]] std::vector<T>& get() const { return list_->elements(); }

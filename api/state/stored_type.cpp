@@ -16,7 +16,8 @@ Migration migration_of(std::string_view state, std::string_view from, std::strin
 }
 
 void throw_redeclared(std::string_view state) {
-  throw Error(std::format("the state '{}' is already declared with another type", state));
+  throw Error(std::format(
+      "the state '{}' is already declared with another type, kind or time to live", state));
 }
 
 void throw_unbound_handle() {

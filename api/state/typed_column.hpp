@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <map>
-#include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
@@ -14,6 +18,38 @@ namespace freshet::detail {
 [[noreturn]] void throw_changed_while_lent(std::string_view state);
 [[noreturn]] void throw_missing_element(std::string_view state);
 
+/// A value under a time to live, with the time of its last use. The stamp is encoded first.
+template <class V>
+struct Stamped {
+  Timestamp stamp = no_timestamp;
+  V value{};
+};
+
+/// The user's type in a column whose elements are T.
+template <class T>
+struct Unstamped : std::type_identity<T> {};
+template <class V>
+struct Unstamped<Stamped<V>> : std::type_identity<V> {};
+
+template <class T>
+engine::StateFormat format_of(std::string_view name, std::string_view kind,
+                              std::optional<TimeDomain> stamps, std::string key_type = {}) {
+  return {.name = std::string(name),
+          .kind = std::string(kind),
+          .key_type = std::move(key_type),
+          .value_type = descriptor_of<typename Unstamped<T>::type>(),
+          .stamps = stamps};
+}
+
+/// How to read the values of one stored format.
+struct Reading {
+  /// Set if their type is an earlier one.
+  std::optional<Migration> migration;
+  std::optional<TimeDomain> stamps;
+};
+
+Reading reading_of(const engine::StateFormat& stored, const engine::StateFormat& declared);
+
 /// What the columns of values, lists and maps have in common. Their operations apply to the
 /// selected key.
 template <class Cell>
@@ -23,9 +59,10 @@ class TypedColumn : public engine::CellColumn<Cell> {
       : engine::CellColumn<Cell>(std::move(format)), cache_(cache) {}
 
   void accept(const engine::StateFormat& older) final {
-    migrations_.try_emplace(older.id(),
-                            migration_of(older.name, older.value_type, this->format().value_type));
+    readings_.try_emplace(older.id(), reading_of(older, this->format()));
   }
+
+  [[nodiscard]] bool is_lent() const { return lent_; }
 
  protected:
   /// While one exists, a user's function holds a reference into the column, which must not change.
@@ -43,7 +80,6 @@ class TypedColumn : public engine::CellColumn<Cell> {
   };
 
   [[nodiscard]] engine::StateCache& cache() const { return cache_; }
-  [[nodiscard]] bool is_lent() const { return lent_; }
 
   Cell& selected_cell() { return this->cell(cache_.selected()); }
 
@@ -58,15 +94,44 @@ class TypedColumn : public engine::CellColumn<Cell> {
     return cache_.element_rows(slot, *this);
   }
 
-  /// What reads values of that format; null for the present one.
-  [[nodiscard]] const Migration* migration_from(engine::FormatId format) const {
-    return format == this->id() ? nullptr : &migrations_.at(format);
+  /// Reads the next value, which was stored in that format.
+  template <class T>
+  [[nodiscard]] T read(ByteReader& in, engine::FormatId format) const {
+    return format == this->id() ? decoded<T>(in) : read_older<T>(in, readings_.at(format));
+  }
+
+  /// Notes bytes that a list or a map has taken on.
+  void count_growth(std::size_t bytes) { growth_ += bytes; }
+
+  /// Keeps memory within its limit in the middle of a batch. It may take elements from any cell.
+  void make_room() {
+    if (growth_ < cache_.growth_step()) [[likely]]
+      return;
+    growth_ = 0;
+    // What grows a little in each batch is left to release(), which spills more wisely.
+    if (std::exchange(growing_batch_, cache_.batch_number()) == cache_.batch_number()) {
+      cache_.shed_if_full(*this);
+    }
   }
 
  private:
+  template <class T>
+  T read_older(ByteReader& in, const Reading& reading) const {
+    using V = Unstamped<T>::type;
+    const Timestamp stamp = reading.stamps ? decoded<Timestamp>(in) : no_timestamp;
+    V value = read_stored<V>(in, reading.migration ? &*reading.migration : nullptr);
+    if constexpr (std::is_same_v<T, V>) {
+      return value;
+    } else {
+      return {reading.stamps == this->format().stamps ? stamp : no_timestamp, std::move(value)};
+    }
+  }
+
   engine::StateCache& cache_;
   bool lent_ = false;
-  std::map<engine::FormatId, Migration> migrations_;
+  std::size_t growth_ = 0;
+  std::uint64_t growing_batch_ = 0;
+  std::map<engine::FormatId, Reading> readings_;
 };
 
 /// Calls a function when it is destroyed.
@@ -82,19 +147,11 @@ class Finally {
   Function function_;
 };
 
-template <class Column>
-[[gnu::noinline]] Column& add_column(engine::StateCache& cache, std::string_view name) {
-  auto column = std::make_unique<Column>(cache, name);
-  Column& added = *column;
-  cache.columns().declare(std::move(column));
-  return added;
-}
-
 /// Returns the column of that name, which is added on first use.
 template <class Column>
 Column& declare_column(engine::KeyedBackend& backend, std::string_view name) {
   engine::StateColumn* column = backend.cache().columns().find(name);
-  if (column == nullptr) return add_column<Column>(backend.cache(), name);
+  if (column == nullptr) return backend.cache().columns().add<Column>(backend.cache(), name);
   if (typeid(*column) != typeid(Column)) throw_redeclared(name);
   return static_cast<Column&>(*column);
 }

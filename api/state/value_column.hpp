@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
 
@@ -14,12 +13,15 @@ namespace freshet::detail {
 template <class V>
 class ValueColumn final : public TypedColumn<std::optional<V>> {
  public:
-  ValueColumn(engine::StateCache& cache, std::string_view name)
-      : ValueColumn::TypedColumn(
-            cache, {.name = std::string(name), .kind = "value", .value_type = descriptor_of<V>()}) {
-  }
+  ValueColumn(engine::StateCache& cache, std::string_view name,
+              std::optional<TimeDomain> stamps = {})
+      : ValueColumn::TypedColumn(cache, format_of<V>(name, "value", stamps)) {}
 
-  const std::optional<V>& value() { return this->selected_cell(); }
+  /// Null if there is none.
+  const V* find() {
+    const std::optional<V>& held = this->selected_cell();
+    return held ? &*held : nullptr;
+  }
 
   void update(V&& value) {
     const engine::Slot slot = this->touch();
@@ -30,21 +32,22 @@ class ValueColumn final : public TypedColumn<std::optional<V>> {
   }
 
   template <class Function>
-  auto modify(Function&& function) {
+  auto upsert(Function&& function) {
     const engine::Slot slot = this->touch();
     std::optional<V>& held = this->cell(slot);
     const std::size_t before = heap_size(held);
-    if (!held) {
+    const bool fresh = !held;
+    if (fresh) {
       held.emplace();
       this->cache().cell_filled(slot);
     }
     const typename ValueColumn::Loan loan(*this);
     const Finally recount([&] { this->count_heap(before, heap_size(held)); });
-    return std::forward<Function>(function)(*held);
+    return std::forward<Function>(function)(*held, fresh);
   }
 
   void clear() {
-    if (!value()) return;
+    if (find() == nullptr) return;
     const engine::Slot slot = this->touch();
     evict(slot);
     this->cache().cell_emptied(slot);
@@ -57,7 +60,7 @@ class ValueColumn final : public TypedColumn<std::optional<V>> {
 
   void load(engine::Slot slot, engine::FormatId format, std::string_view part) override {
     ByteReader in(part);
-    const V& loaded = this->cell(slot).emplace(read_stored<V>(in, this->migration_from(format)));
+    const V& loaded = this->cell(slot).emplace(this->template read<V>(in, format));
     this->count_heap(0, heap_size(loaded));
   }
 

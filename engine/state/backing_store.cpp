@@ -68,7 +68,7 @@ void BackingStore::drain() {
 void BackingStore::begin_checkpoint() {
   submit_run();
   queue_->push(1, [this, changed = std::exchange(written_since_checkpoint_, false)] {
-    start_upload(changed ? store_->checkpoint() : nullptr);
+    start_upload(changed || (store_ && store_->is_shrinking()) ? store_->checkpoint() : nullptr);
   });
 }
 

@@ -31,18 +31,27 @@ class BlockMap {
   class Cursor {
    public:
     explicit Cursor(BlockMap& map) : map_(map), block_(map.earlier_.begin()) {}
+    Cursor(BlockMap& map, const Key& first) : map_(map), block_(map.earlier_.lower_bound(first)) {
+      Block& items = map.items_of(block_);
+      index_ = static_cast<std::size_t>(place_in(items, first) - items.begin());
+      leave_finished_block();
+    }
 
     [[nodiscard]] bool done() const { return index_ == map_.items_of(block_).size(); }
     Item* operator->() const { return &map_.items_of(block_)[index_]; }
 
     void advance() {
       ++index_;
+      leave_finished_block();
+    }
+
+   private:
+    void leave_finished_block() {
       if (!done() || block_ == map_.earlier_.end()) return;
       ++block_;
       index_ = 0;
     }
 
-   private:
     BlockMap& map_;
     Blocks::iterator block_;
     std::size_t index_ = 0;
@@ -50,6 +59,8 @@ class BlockMap {
 
   [[nodiscard]] bool empty() const { return last_.empty() && earlier_.empty(); }
   Cursor cursor() { return Cursor(*this); }
+  /// Starts at the first item whose key is not below `first`.
+  Cursor cursor(const Key& first) { return Cursor(*this, first); }
 
   Value* find(const Key& key) {
     Block& items = items_of(earlier_.lower_bound(key));

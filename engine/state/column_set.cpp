@@ -1,6 +1,8 @@
 #include "freshet/engine/state/column_set.hpp"
 
+#include <algorithm>
 #include <format>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -45,13 +47,11 @@ void check_readable(StateColumn& column, const StateFormat& stored) {
   column.accept(stored);
 }
 
-}  // namespace
-
-FormatId StateFormat::id() const {
-  ByteWriter out;
-  for (const std::string* field : {&name, &kind, &key_type, &value_type}) out.write_string(*field);
-  return static_cast<FormatId>(stable_hash(out.view()));
+bool differ_in_stamps(const StateFormat& stored, const StateFormat& declared) {
+  return stored.name == declared.name && stored.stamps != declared.stamps;
 }
+
+}  // namespace
 
 void ColumnSet::declare(std::unique_ptr<StateColumn> column) {
   const std::size_t place = place_of(column->format().name);
@@ -104,8 +104,28 @@ void ColumnSet::add_format(const StateFormat& format, std::size_t column) {
 std::vector<StateFormat> ColumnSet::formats() const {
   std::vector<StateFormat> formats;
   formats.reserve(formats_.size());
-  for (const auto& [id, known] : formats_) formats.push_back(known.format);
+  for (const auto& [id, known] : formats_) {
+    if (known.use != Use::unlisted) formats.push_back(known.format);
+  }
   return formats;
+}
+
+bool ColumnSet::has_other_stamps(const StateFormat& declared) const {
+  return std::ranges::any_of(formats_ | std::views::values, [&](const KnownFormat& known) {
+    return known.use == Use::stored && differ_in_stamps(known.format, declared);
+  });
+}
+
+void ColumnSet::retire_other_stamps(const StateFormat& declared) {
+  for (auto& [id, known] : formats_) {
+    if (differ_in_stamps(known.format, declared)) known.use = Use::retired;
+  }
+}
+
+void ColumnSet::begin_snapshot() {
+  for (auto& [id, known] : formats_) {
+    if (known.use == Use::retired) known.use = Use::unlisted;
+  }
 }
 
 void ColumnSet::save(Slot slot, ByteWriter& row) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "freshet/engine/base/bytes.hpp"
@@ -27,10 +29,24 @@ class ColumnSet {
   /// Adds a state whose name is not declared yet, and hands it what was restored under that name.
   /// Throws Error if it cannot read that.
   void declare(std::unique_ptr<StateColumn> column);
+  /// Makes a column and declares it.
+  template <class Column, class... Arguments>
+  [[gnu::noinline]] Column& add(Arguments&&... arguments) {
+    auto column = std::make_unique<Column>(std::forward<Arguments>(arguments)...);
+    Column& added = *column;
+    declare(std::move(column));
+    return added;
+  }
   /// Learns of a format that restored rows may have. Throws Error as declare() does.
   void add_restored(const StateFormat& format);
 
   [[nodiscard]] std::vector<StateFormat> formats() const;
+
+  /// Whether values of that state may lie in a format with other stamps than the declared one.
+  [[nodiscard]] bool has_other_stamps(const StateFormat& declared) const;
+  /// Notes that all those have been changed, so that snapshots begun from now on hold none.
+  void retire_other_stamps(const StateFormat& declared);
+  void begin_snapshot();
 
   /// Writes the value of a key's row, which is empty if all its states are.
   void save(Slot slot, ByteWriter& row);
@@ -47,10 +63,13 @@ class ColumnSet {
   [[nodiscard]] std::size_t heap_bytes() const;
 
  private:
+  enum class Use : std::uint8_t { stored, retired, unlisted };
+
   struct KnownFormat {
     StateFormat format;
     /// Its state's place in `columns_`.
     std::size_t column;
+    Use use = Use::stored;
   };
 
   [[nodiscard]] std::size_t place_of(std::string_view name) const;

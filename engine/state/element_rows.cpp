@@ -1,5 +1,6 @@
 #include "freshet/engine/state/element_rows.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "freshet/engine/state/backing_store.hpp"
@@ -10,13 +11,20 @@ std::optional<std::string> ElementRows::get(std::string_view element) const {
   return std::move(store_.reader().get(std::array{row(element)}).front());
 }
 
-void ElementRows::for_each(
-    const std::function<void(std::string_view, std::string_view)>& visit) const {
-  scan_pages(store_.reader(), prefix_, prefix_end(prefix_), [&](auto page) {
-    for (const auto& [key, value] : page) {
-      visit(std::string_view(key).substr(prefix_.size()), value);
+bool ElementRows::scan(std::string_view first,
+                       const std::function<bool(std::string_view, std::string_view)>& visit) const {
+  const std::string end = prefix_end(prefix_);
+  // Pages start small, as many scans stop early.
+  constexpr std::size_t largest_page = 1024;
+  std::size_t page_rows = 64;
+  for (std::string from = row(first);; page_rows = std::min(4 * page_rows, largest_page)) {
+    const StateStore::Page page = store_.reader().scan(from, end, page_rows);
+    for (const auto& [key, value] : page.rows) {
+      if (!visit(std::string_view(key).substr(prefix_.size()), value)) return false;
     }
-  });
+    if (!page.more) return true;
+    from = page.rows.back().key + '\0';
+  }
 }
 
 void ElementRows::put(std::string_view element, std::string_view value) const {

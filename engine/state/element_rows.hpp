@@ -18,8 +18,10 @@ class ElementRows {
       : store_(store), prefix_(std::move(prefix)) {}
 
   [[nodiscard]] std::optional<std::string> get(std::string_view element) const;
-  /// Visits each element with its value, in the order of their bytes.
-  void for_each(const std::function<void(std::string_view, std::string_view)>& visit) const;
+  /// Visits the elements from `first` on with their values, in the order of their bytes, for as
+  /// long as `visit` returns true. Returns whether it always did.
+  bool scan(std::string_view first,
+            const std::function<bool(std::string_view, std::string_view)>& visit) const;
 
   // For StateColumn::save() alone, which writes an element at most once, and after erase_all().
   void put(std::string_view element, std::string_view value) const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "freshet/engine/state/backing_store.hpp"
+#include "freshet/engine/state/row_layout.hpp"
 #include "freshet/engine/state/timer_column.hpp"
 
 namespace freshet::engine {
@@ -11,17 +12,16 @@ namespace freshet::engine {
 KeyedBackend::KeyedBackend(KeyedBackendSetup setup)
     : setup_(std::move(setup)),
       store_(std::make_unique<BackingStore>(setup_)),
-      cache_(*store_, setup_.memory) {}
+      cache_(*store_, setup_.memory),
+      expiry_(cache_, setup_.platform) {}
 
 KeyedBackend::~KeyedBackend() = default;
 
 TimerColumn& KeyedBackend::timers(TimeDomain domain) {
   TimerColumn*& timers = timers_[std::to_underlying(domain)];
   if (timers == nullptr) [[unlikely]] {
-    auto column = std::make_unique<TimerColumn>(cache_, domain);
-    TimerColumn* declared = column.get();
-    cache_.columns().declare(std::move(column));
-    timers = declared;
+    timers = &cache_.columns().add<TimerColumn>(cache_, TimerColumn::format_for(domain),
+                                                rows::timer_prefix(domain));
   }
   return *timers;
 }

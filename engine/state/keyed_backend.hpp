@@ -14,6 +14,7 @@
 #include "freshet/engine/exec/memory.hpp"
 #include "freshet/engine/exec/platform.hpp"
 #include "freshet/engine/exec/signal.hpp"
+#include "freshet/engine/state/expiry.hpp"
 #include "freshet/engine/state/key_column.hpp"
 #include "freshet/engine/state/state_cache.hpp"
 
@@ -79,6 +80,13 @@ class KeyedBackend {
   /// No timer is before this time. It is after any limit for which none was due, or end_of_time.
   [[nodiscard]] Timestamp earliest_timer(TimeDomain domain) const;
 
+  /// Removes the state that has outlived its time to live, from at most `most` keys of each state,
+  /// and returns how many. No timer or record before `watermark` may still be waiting. It comes
+  /// after restore() and between batches.
+  std::size_t expire(Timestamp watermark, std::size_t most) { return expiry_.run(watermark, most); }
+  /// The processing time at which expire() next has work, or end_of_time.
+  [[nodiscard]] Timestamp next_expiry() const { return expiry_.next_due(); }
+
   /// Captures the state in constant time. The previous snapshot must be part of a complete
   /// checkpoint, because this one shares its files.
   void begin_snapshot();
@@ -89,6 +97,7 @@ class KeyedBackend {
 
   /// For state handles.
   StateCache& cache() { return cache_; }
+  Expiry& expiry() { return expiry_; }
 
  private:
   TimerColumn& timers(TimeDomain domain);
@@ -98,6 +107,7 @@ class KeyedBackend {
   KeyedBackendSetup setup_;
   std::unique_ptr<BackingStore> store_;
   StateCache cache_;
+  Expiry expiry_;
   std::vector<Slot> slots_;
   /// By domain; null until it has had a timer.
   std::array<TimerColumn*, 2> timers_{};

@@ -5,6 +5,7 @@
 
 #include "freshet/engine/base/error.hpp"
 #include "freshet/engine/checkpoint/snapshot.pb.h"
+#include "freshet/engine/checkpoint/state_files.hpp"
 #include "freshet/engine/state/backing_store.hpp"
 #include "freshet/engine/state/keyed_backend.hpp"
 #include "freshet/engine/state/row_layout.hpp"
@@ -29,17 +30,6 @@ struct GroupRange {
   std::uint32_t begin;
   std::uint32_t end;
 };
-
-std::vector<StoreFile> files_of(const proto::KeyedSnapshot& snapshot) {
-  std::vector<StoreFile> files;
-  for (const proto::StateFile& file : snapshot.files()) {
-    files.push_back({.name = file.name(),
-                     .path = file.path(),
-                     .size = file.size(),
-                     .checksum = file.checksum()});
-  }
-  return files;
-}
 
 void copy_groups(StateStore& source, const GroupRange& groups, BackingStore& target) {
   for (const auto section : {rows::Section::keys, rows::Section::elements}) {
@@ -68,17 +58,11 @@ bool KeyedBackend::take_snapshot(proto::KeyedSnapshot& out) {
   out.Clear();
   out.set_version(rows::layout_version);
   out.set_key_type(setup_.key_type);
-  for (const StoreFile& file : *files) {
-    proto::StateFile& described = *out.add_files();
-    described.set_name(file.name);
-    described.set_path(file.path);
-    described.set_size(file.size);
-    described.set_checksum(file.checksum);
-  }
+  describe_files(*files, *out.mutable_files());
   for (const StateFormat& format : cache_.columns().formats()) {
     proto::KeyedStateFormat& described = *out.add_formats();
     described.set_name(format.name);
-    described.set_kind(format.kind);
+    described.set_kind(format.stored_kind());
     described.set_key_type(format.key_type);
     described.set_value_type(format.value_type);
   }
@@ -95,10 +79,10 @@ void KeyedBackend::restore(std::span<const proto::KeyedSnapshot* const> old_subt
     adopt_formats(snapshot);
     if (snapshot.files().empty()) continue;
     if (old_parallelism == setup_.parallelism) {
-      store_->open(files_of(snapshot));
+      store_->open(files_from(snapshot.files()));
     } else {
       BackingStore source(setup_);
-      source.open(files_of(snapshot));
+      source.open(files_from(snapshot.files()));
       copy_groups(source.reader(), groups, *store_);
     }
   }
@@ -119,10 +103,12 @@ void KeyedBackend::adopt_formats(const proto::KeyedSnapshot& snapshot) {
   if (snapshot.key_type() != setup_.key_type) throw Error("it was stored with another key type");
 
   for (const proto::KeyedStateFormat& described : snapshot.formats()) {
-    const StateFormat format{.name = described.name(),
-                             .kind = described.kind(),
-                             .key_type = described.key_type(),
-                             .value_type = described.value_type()};
+    StateFormat format{.name = described.name(),
+
+                       .key_type = described.key_type(),
+                       .value_type = described.value_type()};
+    format.set_stored_kind(described.kind());
+    expiry_.note_restored(format);
     for (const auto domain : {TimeDomain::event_time, TimeDomain::processing_time}) {
       if (format == TimerColumn::format_for(domain)) timers(domain);
     }
@@ -148,6 +134,7 @@ void KeyedBackend::warm_cache() {
   for (TimerColumn* timers : timers_) {
     if (timers != nullptr && !all_fit) timers->expect_stored_timers();
   }
+  if (!all_fit) expiry_.expect_stored_timers();
   cache_.release();
 }
 

@@ -7,9 +7,11 @@
 namespace freshet::engine {
 namespace {
 
-void add_list(const std::string& name, EncodedList list, proto::SubtaskSnapshot& out) {
+void add_list(const std::string& name, Redistribution redistribution, EncodedList list,
+              proto::SubtaskSnapshot& out) {
   proto::ListSnapshot& described = *out.add_lists();
   described.set_name(name);
+  described.set_redistribution(std::to_underlying(redistribution));
   described.set_type(std::move(list.type));
   for (std::string& element : list.elements) described.add_elements(std::move(element));
 }
@@ -22,7 +24,9 @@ void OperatorStateStore::restore(std::span<const proto::SubtaskSnapshot* const> 
   subtask_ = subtask;
   parallelism_ = parallelism;
   for (const auto* old : old_subtasks) {
-    for (const proto::ListSnapshot& list : old->lists()) undeclared_.insert(list.name());
+    for (const proto::ListSnapshot& list : old->lists()) {
+      undeclared_[list.name()] = static_cast<Redistribution>(list.redistribution());
+    }
   }
 }
 
@@ -51,16 +55,23 @@ std::vector<EncodedList> OperatorStateStore::share_of(std::string_view name,
 }
 
 void OperatorStateStore::snapshot(proto::SubtaskSnapshot& out) const {
-  for (const auto& [name, list] : declared_) add_list(name, list->encode(), out);
-  for (const std::string& name : undeclared_) {
-    for (EncodedList& list : share_of(name, Redistribution::split))
-      add_list(name, std::move(list), out);
+  for (const auto& [name, declared] : declared_) {
+    add_list(name, declared.redistribution, declared.list->encode(), out);
+  }
+  for (const auto& [name, stored] : undeclared_) {
+    // If every subtask carried a whole union, it would grow with each restore.
+    const auto carried = stored == Redistribution::union_all ? Redistribution::split : stored;
+    for (EncodedList& list : share_of(name, carried)) add_list(name, stored, std::move(list), out);
   }
 }
 
 OperatorList* OperatorStateStore::find(std::string_view name) const {
   const auto found = declared_.find(name);
-  return found == declared_.end() ? nullptr : found->second.get();
+  return found == declared_.end() ? nullptr : found->second.list.get();
+}
+
+Redistribution OperatorStateStore::redistribution_of(std::string_view name) const {
+  return declared_.find(name)->second.redistribution;
 }
 
 void OperatorStateStore::declare(std::string_view name, std::unique_ptr<OperatorList> list,
@@ -69,7 +80,7 @@ void OperatorStateStore::declare(std::string_view name, std::unique_ptr<Operator
     for (const EncodedList& part : share_of(name, redistribution)) list->append(part);
     undeclared_.erase(restored);
   }
-  declared_.emplace(name, std::move(list));
+  declared_.emplace(name, Declared{std::move(list), redistribution});
 }
 
 }  // namespace freshet::engine

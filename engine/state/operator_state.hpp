@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,7 +22,7 @@ struct EncodedList {
   std::vector<std::string> elements;
 };
 
-/// What a subtask gets of a list on a restore.
+/// What a subtask gets of a list on a restore. The numbers are stored.
 enum class Redistribution : std::uint8_t {
   /// Its own elements or, at another parallelism, an even share of all.
   split,
@@ -56,11 +55,18 @@ class OperatorStateStore {
 
   /// The declared list of that name, or null.
   [[nodiscard]] OperatorList* find(std::string_view name) const;
+  /// How a declared list is redistributed.
+  [[nodiscard]] Redistribution redistribution_of(std::string_view name) const;
   /// Adds a list whose name is not declared yet, and fills it with what was restored.
   void declare(std::string_view name, std::unique_ptr<OperatorList> list,
                Redistribution redistribution = Redistribution::split);
 
  private:
+  struct Declared {
+    std::unique_ptr<OperatorList> list;
+    Redistribution redistribution;
+  };
+
   /// This subtask's part of what was restored. Subtasks may have stored it with different types.
   [[nodiscard]] std::vector<EncodedList> share_of(std::string_view name,
                                                   Redistribution redistribution) const;
@@ -68,8 +74,8 @@ class OperatorStateStore {
   std::vector<const proto::SubtaskSnapshot*> old_subtasks_;
   std::uint32_t subtask_ = 0;
   std::uint32_t parallelism_ = 1;
-  std::map<std::string, std::unique_ptr<OperatorList>, std::less<>> declared_;
-  std::set<std::string, std::less<>> undeclared_;
+  std::map<std::string, Declared, std::less<>> declared_;
+  std::map<std::string, Redistribution, std::less<>> undeclared_;
 };
 
 }  // namespace freshet::engine

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <format>
+#include <future>
 #include <utility>
 
 #include <rocksdb/cache.h>
@@ -72,7 +73,10 @@ class RocksStore final : public StateStore {
     options_.create_if_missing = files.empty();
     check(rocksdb::DB::Open(options_, folder_.path(), &db_));
     if (!files.empty()) check(db_->VerifyChecksum());
+    compact_if_half_deleted();
   }
+
+  ~RocksStore() override { closing_ = true; }
 
   void write(const WriteRun& run) override {
     for (const std::string& prefix : run.erased_prefixes()) erase_prefix(prefix);
@@ -119,19 +123,46 @@ class RocksStore final : public StateStore {
   }
 
   Upload checkpoint() override {
+    if (compaction_.valid() &&
+        compaction_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+      check(compaction_.get());
+    }
     rocksdb::Checkpoint* created = nullptr;
     check(rocksdb::Checkpoint::Create(db_.get(), &created));
     const std::unique_ptr<rocksdb::Checkpoint> checkpoint(created);
     auto links = std::make_unique<ScratchFolder>(
         std::format("{}/snapshot-{}", folder_.path(), ++snapshots_));
     check(checkpoint->CreateCheckpoint(links->path()));
+    compact_if_half_deleted();
     return [links = std::move(links)](Storage& storage, const std::string& prefix,
                                       std::span<const StoreFile> previous) {
       return upload_store_files(links->path(), storage, prefix, previous);
     };
   }
 
+  [[nodiscard]] bool is_shrinking() const override { return compaction_.valid(); }
+
  private:
+  /// Deletions take little room, so they alone would never make RocksDB drop what they hide. This
+  /// costs a few rows' work for each.
+  void compact_if_half_deleted() {
+    if (compaction_.valid()) return;
+    std::vector<rocksdb::LiveFileMetaData> files;
+    db_->GetLiveFilesMetaData(&files);
+    std::uint64_t values = 0;
+    std::uint64_t deletions = 0;
+    for (const rocksdb::LiveFileMetaData& file : files) {
+      values += file.num_entries - file.num_deletions;
+      deletions += file.num_deletions;
+    }
+    if (2 * deletions <= values) return;
+    compaction_ = std::async(std::launch::async, [this] {
+      rocksdb::CompactRangeOptions options;
+      options.canceled = &closing_;
+      return db_->CompactRange(options, nullptr, nullptr);
+    });
+  }
+
   template <class Writer>
   static void add_changes(const WriteRun& run, Writer& writer) {
     for (std::size_t i = 0; i < run.size(); ++i) {
@@ -187,6 +218,9 @@ class RocksStore final : public StateStore {
   ScratchFolder folder_;
   std::unique_ptr<rocksdb::DB> db_;
   std::uint64_t snapshots_ = 0;
+  std::atomic<bool> closing_ = false;
+  /// Valid until a checkpoint has its result. Its destructor waits for it.
+  std::future<rocksdb::Status> compaction_;
 };
 
 class RocksStores final : public StateStoreFactory {

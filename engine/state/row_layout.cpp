@@ -11,6 +11,8 @@ namespace {
 /// Flipping it makes negative times sort first.
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 
+constexpr std::uint8_t expiry_queue = 2;
+
 void write_group(std::uint32_t group, ByteWriter& out) {
   out.write_fixed(std::byteswap(static_cast<std::uint16_t>(group)));
 }
@@ -57,19 +59,28 @@ std::string timer_prefix(TimeDomain domain) {
   return {std::to_underlying(Section::timers), static_cast<char>(domain)};
 }
 
+std::string expiry_prefix(std::string_view state_name) {
+  ByteWriter out;
+  start(Section::timers, out);
+  out.write_fixed(expiry_queue);
+  out.write_fixed(stable_hash(state_name));
+  return out.take();
+}
+
 TimerRow TimerRow::parse(std::string_view row) {
   ByteReader in(row.substr(sizeof(Section)));
-  const auto domain = static_cast<TimeDomain>(in.read_fixed<std::uint8_t>());
+  if (in.read_fixed<std::uint8_t>() == expiry_queue) in.read_fixed<std::uint64_t>();
+  const std::string_view prefix = row.substr(0, row.size() - in.rest().size());
   const std::uint64_t time = std::byteswap(in.read_fixed<std::uint64_t>()) ^ sign_bit;
   in.read_fixed<std::uint16_t>();
-  return {.domain = domain,
+  return {.prefix = prefix,
           .time = Timestamp(Duration(static_cast<std::int64_t>(time))),
           .key = in.rest()};
 }
 
 std::string_view TimerRow::write(ByteWriter& out) const {
-  start(Section::timers, out);
-  out.write_fixed(std::to_underlying(domain));
+  out.clear();
+  out.write_raw(prefix);
   out.write_fixed(
       std::byteswap(static_cast<std::uint64_t>(time.time_since_epoch().count()) ^ sign_bit));
   write_group_of(key, out);

@@ -4,7 +4,9 @@
 //
 //   'k' group key                           for each state of the key: its format id and its part
 //   'm' group length key state element      a chunk of a list, or an entry of a map
-//   't' domain time group key               empty: says when the key's earliest timer is due
+//   't' queue time group key                empty: says when the key's earliest timer is due
+//
+// A queue is the byte of a time domain, or 2 and the hash of a state that has a time to live.
 
 #include <cstdint>
 #include <string>
@@ -30,9 +32,11 @@ std::string_view key_of_key_row(std::string_view row);
 std::string element_prefix(std::string_view key, std::string_view state_name);
 
 std::string timer_prefix(TimeDomain domain);
+std::string expiry_prefix(std::string_view state_name);
 
 struct TimerRow {
-  TimeDomain domain;
+  /// From timer_prefix() or expiry_prefix().
+  std::string_view prefix;
   Timestamp time;
   std::string_view key;
 

@@ -10,7 +10,9 @@
 namespace freshet::engine {
 
 StateCache::StateCache(BackingStore& store, MemoryBudget& memory)
-    : store_(store), budget_(memory), memory_(memory) {}
+    : store_(store), budget_(memory), memory_(memory) {
+  account();
+}
 
 void StateCache::throw_no_key() {
   throw Error(
@@ -77,6 +79,7 @@ void StateCache::save(Slot slot) {
 
 void StateCache::release() {
   selected_ = no_slot;
+  ++batch_number_;
   free_empty();
   while (!account() && spill()) {
   }
@@ -95,6 +98,7 @@ ElementRows StateCache::element_rows(Slot slot, const StateColumn& column) const
 }
 
 void StateCache::freeze() {
+  columns_.begin_snapshot();
   epoch_ = epoch_ == Epoch::odd ? Epoch::even : Epoch::odd;
   next_frozen_ = std::exchange(changed_, false) ? 0 : static_cast<Slot>(keys_.capacity());
 }

@@ -60,6 +60,13 @@ class StateCache {
     if (--keys_[slot].states == 0) maybe_empty_.push_back(slot);
   }
 
+  /// How much a list or map column may grow within a batch before it calls shed_if_full().
+  [[nodiscard]] std::size_t growth_step() const { return growth_step_; }
+  /// If memory is over its limit, saves all keys and has the column shed its cells.
+  void shed_if_full(StateColumn& column);
+  /// Rises with each release().
+  [[nodiscard]] std::uint64_t batch_number() const { return batch_number_; }
+
   /// For a key that will soon be selected without a lookup.
   void prefetch(Slot slot) {
     if (!keys_.is_large()) return;
@@ -91,6 +98,8 @@ class StateCache {
   void read_added(const KeyColumn& keys, std::span<const Slot> slots);
   void load(Slot slot, std::string_view row);
   void save(Slot slot);
+  /// Returns when the store has all that those keys hold.
+  void write_through(std::span<const Slot> slots);
   /// Writes the keys to the store, and frees their slots.
   void evict(std::span<const Slot> victims);
   void visit_absent_keys(const std::function<void()>& visit);
@@ -110,6 +119,8 @@ class StateCache {
   Epoch epoch_ = Epoch::odd;
   /// Whether any key has changed in this epoch.
   bool changed_ = false;
+  std::uint64_t batch_number_ = 0;
+  std::size_t growth_step_ = 0;
   KeyTable keys_;
   ColumnSet columns_;
   std::vector<Slot> maybe_empty_;

@@ -17,6 +17,10 @@ constexpr std::size_t filter_share = 16;
 /// A spill leaves this share of the room free, so that its writes are few and large.
 constexpr std::size_t spill_share = 8;
 
+/// Within a batch, memory is checked whenever a column has grown by this share of the limit.
+constexpr std::size_t growth_share = 16;
+constexpr std::size_t least_growth_step = std::size_t{8} << 10;
+
 constexpr std::size_t subtract_or_zero(std::size_t from, std::size_t amount) {
   return from - std::min(from, amount);
 }
@@ -36,6 +40,7 @@ bool StateCache::account() {
   memory_.resize(held + (held / (buffer_share - 1)));
   const std::size_t limit = this->limit();
   store_.set_buffer_bytes(limit / buffer_share);
+  growth_step_ = std::max(limit / growth_share, least_growth_step);
   return memory_.size() <= limit;
 }
 
@@ -81,14 +86,33 @@ std::vector<Slot> StateCache::choose_victims(std::size_t capacity, std::size_t k
   return victims;
 }
 
-void StateCache::evict(std::span<const Slot> victims) {
-  // Victims may be newer than a snapshot in progress, which therefore goes first.
+void StateCache::shed_if_full(StateColumn& column) {
+  if (account()) return;
+  std::vector<Slot> slots;
+  for (Slot slot = 0; slot < keys_.capacity(); ++slot) {
+    if (keys_[slot].states > 0) slots.push_back(slot);
+  }
+  // The selected key may be in the middle of a change to another of its states.
+  const bool changing = keys_[selected_].changed_in == epoch_;
+  write_through(slots);
+  if (changing) touch();
+  for (const Slot slot : slots) column.shed(slot);
+  column.tidy();
+  mi_collect(/*force=*/true);
+}
+
+void StateCache::write_through(std::span<const Slot> slots) {
+  // They may be newer than a snapshot in progress, which therefore goes first.
   while (save_some_frozen()) {
   }
-  for (const Slot slot : victims) {
+  for (const Slot slot : slots) {
     if (keys_[slot].changed_in != Epoch::clean) save(slot);
   }
   store_.drain();
+}
+
+void StateCache::evict(std::span<const Slot> victims) {
+  write_through(victims);
   forget_deleted();
 
   absent_.fit(limit() / filter_share);

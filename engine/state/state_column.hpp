@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "freshet/engine/base/bytes.hpp"
+#include "freshet/engine/base/time.hpp"
 #include "freshet/engine/state/slot_array.hpp"
 
 namespace freshet::engine {
@@ -25,6 +27,12 @@ struct StateFormat {
   std::string key_type;
   /// The descriptor of the values' type.
   std::string value_type;
+  /// Set if each value follows a timestamp of this domain, as under a time to live.
+  std::optional<TimeDomain> stamps;
+
+  /// The kind and the stamps in one word, as in a checkpoint: "list", or "list/event-time".
+  [[nodiscard]] std::string stored_kind() const;
+  void set_stored_kind(std::string_view stored);
 
   [[nodiscard]] FormatId id() const;
   bool operator==(const StateFormat&) const = default;
@@ -52,6 +60,8 @@ class StateColumn {
   /// Resets a cell whose content is in the store. A cell that was emptied and never saved gets no
   /// such call, so emptying must reset it.
   virtual void evict(Slot slot) = 0;
+  /// Frees the part of a saved cell that has rows of its own. The key stays in memory.
+  virtual void shed(Slot /*slot*/) {}
   /// Follows a round of evictions.
   virtual void tidy() {}
 

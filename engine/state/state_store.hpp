@@ -55,6 +55,8 @@ class StateStore {
 
   /// Fixes the present content. It may block for long, and never runs beside write().
   virtual Upload checkpoint() = 0;
+  /// Whether another checkpoint may be smaller than the last, even if nothing is written.
+  [[nodiscard]] virtual bool is_shrinking() const { return false; }
 };
 
 /// Opens the stores that lie beneath keyed state. It may be called from any thread.

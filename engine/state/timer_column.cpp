@@ -28,8 +28,8 @@ StateFormat TimerColumn::format_for(TimeDomain domain) {
           .kind = "timers"};
 }
 
-TimerColumn::TimerColumn(StateCache& cache, TimeDomain domain)
-    : CellColumn(format_for(domain)), cache_(cache), domain_(domain) {}
+TimerColumn::TimerColumn(StateCache& cache, StateFormat format, std::string prefix)
+    : CellColumn(std::move(format)), cache_(cache), prefix_(std::move(prefix)) {}
 
 inline bool TimerColumn::is_earliest(Slot slot, Timestamp time) {
   return cell(slot).armed && cell(slot).earliest == time;
@@ -120,7 +120,7 @@ std::optional<Timestamp> TimerColumn::pop_due(Timestamp limit) {
 std::optional<TimerColumn::Cursor> TimerColumn::load_due_keys(const Cursor& from, Timestamp limit) {
   constexpr std::size_t page_rows = 256;
   const StateStore::Page page =
-      cache_.store().reader().scan(from.row, prefix_end(rows::timer_prefix(domain_)), page_rows);
+      cache_.store().reader().scan(from.row, prefix_end(prefix_), page_rows);
   std::optional<Cursor> next;
   KeyColumn keys;
   for (const StateStore::Row& row : page.rows) {
@@ -143,12 +143,10 @@ Timestamp TimerColumn::earliest() const {
                   stored_ ? stored_->time : end_of_time);
 }
 
-void TimerColumn::expect_stored_timers() {
-  stored_ = {.time = Timestamp::min(), .row = rows::timer_prefix(domain_)};
-}
+void TimerColumn::expect_stored_timers() { stored_ = {.time = Timestamp::min(), .row = prefix_}; }
 
 std::string_view TimerColumn::timer_row(Slot slot, Timestamp time) {
-  return rows::TimerRow{.domain = domain_, .time = time, .key = cache_.key(slot)}.write(row_);
+  return rows::TimerRow{.prefix = prefix_, .time = time, .key = cache_.key(slot)}.write(row_);
 }
 
 FormatId TimerColumn::save(Slot slot, ByteWriter& part) {

@@ -37,13 +37,20 @@ class TimerColumn final : public CellColumn<TimerCell> {
  public:
   static StateFormat format_for(TimeDomain domain);
 
-  TimerColumn(StateCache& cache, TimeDomain domain);
+  /// `prefix` starts its rows.
+  TimerColumn(StateCache& cache, StateFormat format, std::string prefix);
 
   // See KeyedBackend.
   void add(Timestamp time);
   void remove(Timestamp time);
   std::optional<Timestamp> pop_due(Timestamp limit);
   [[nodiscard]] Timestamp earliest() const;
+
+  /// The selected key's earliest timer.
+  std::optional<Timestamp> earliest_of_key() {
+    const TimerCell& timers = cell(cache_.selected());
+    return timers.armed ? std::optional(timers.earliest) : std::nullopt;
+  }
 
   /// Notes that keys which were never in memory may have timers.
   void expect_stored_timers();
@@ -72,7 +79,7 @@ class TimerColumn final : public CellColumn<TimerCell> {
   std::optional<Cursor> load_due_keys(const Cursor& from, Timestamp limit);
 
   StateCache& cache_;
-  TimeDomain domain_;
+  std::string prefix_;
   TimerQueue queue_;
   std::size_t armed_keys_ = 0;
   std::uint64_t purges_ = 0;

@@ -97,6 +97,7 @@ void HostedOperator::attach_and_restore() {
   operator_ = node_.make();
   operator_->attach(*this);
   if (!old_keyed.empty()) keyed_->restore(old_keyed);
+  if (keyed_) keyed_->expire(emitted_.watermark, 0);
 }
 
 KeyedBackendSetup HostedOperator::store_setup() const {
@@ -178,6 +179,12 @@ HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::siz
     }
   }
   emit_progress();
+  if (keyed_ && !finished()) {
+    std::size_t expired = 0;
+    task_.guarded(label_, [&] { expired = keyed_->expire(emitted_.watermark, max_timers); });
+    advanced.released += expired;
+    advanced.behind |= expired >= max_timers;
+  }
   return advanced;
 }
 
@@ -239,7 +246,8 @@ void HostedOperator::describe(proto::OperatorMetrics& out) const {
 }
 
 Timestamp HostedOperator::next_processing_timer() const {
-  return keyed_ && !finished() ? keyed_->earliest_timer(TimeDomain::processing_time) : end_of_time;
+  if (!keyed_ || finished()) return end_of_time;
+  return std::min(keyed_->earliest_timer(TimeDomain::processing_time), keyed_->next_expiry());
 }
 
 void HostedOperator::snapshot(CheckpointId id, proto::SubtaskSnapshot& out) {

@@ -4,11 +4,14 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <random>
+#include <set>
 #include <string>
 #include <vector>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "freshet/api/state/handles.hpp"
@@ -36,27 +39,26 @@ using engine::KeyedBackend;
 
 constexpr auto event_time = TimeDomain::event_time;
 
-/// Calls `function(number)` with each of the keys below `count` selected, in batches.
-template <class Function>
-void for_keys(KeyedBackend& backend, int count, Function function) {
-  constexpr int batch = 500;
-  for (int first = 0; first < count; first += batch) {
-    engine::KeyColumn keys;
-    for (int key = first; key < std::min(first + batch, count); ++key) {
-      keys.push_back(std::to_string(key).append(key % 7 == 0 ? 30 : 0, '.'));
-    }
-    keys.seal();
-    for (int key = first; const engine::Slot slot : backend.resolve(keys)) {
-      backend.select(slot);
-      function(key++);
-    }
-    backend.release();
-  }
-}
-
 /// The managed memory that the rig's backends hold, if that is less than half.
 std::size_t memory_held(StateRig& rig) {
   return rig.memory.managed_bytes() - MemoryReservation(rig.memory).limit();
+}
+
+/// Restores each subtask's operator state, calls `use(store, subtask)`, and replaces the snapshots.
+template <class Use>
+void run_subtasks(std::vector<proto::SubtaskSnapshot>& snapshots, std::uint32_t parallelism,
+                  Use use) {
+  std::vector<const proto::SubtaskSnapshot*> old;
+  old.reserve(snapshots.size());
+  for (const auto& snapshot : snapshots) old.push_back(&snapshot);
+  std::vector<proto::SubtaskSnapshot> next(parallelism);
+  for (std::uint32_t subtask = 0; subtask < parallelism; ++subtask) {
+    engine::OperatorStateStore store;
+    store.restore(old, subtask, parallelism);
+    use(store, subtask);
+    store.snapshot(next[subtask]);
+  }
+  snapshots = std::move(next);
 }
 
 }  // namespace
@@ -261,21 +263,37 @@ TEST_CASE("a timer that is set and deleted again and again fires once and takes 
   CHECK_FALSE(backend->pop_due_timer(event_time, end_of_time));
 }
 
+TEST_CASE("union and broadcast lists come back whole, also after a run that ignores them") {
+  using engine::Redistribution;
+  std::mt19937 random(GENERATE(range(0U, 20U)));
+  std::vector<proto::SubtaskSnapshot> snapshots;
+  std::multiset<int> all;
+  std::vector<std::vector<int>> copies(1);
+  for (int next = 0, version = 0; version < 8; ++version) {
+    const std::uint32_t parallelism = 1 + (random() % 4);
+    const bool declares = random() % 3 > 0;
+    const auto old_all = declares ? std::exchange(all, {}) : all;
+    const auto old_copies = std::exchange(copies, {});
+    run_subtasks(snapshots, parallelism, [&](auto& store, std::uint32_t subtask) {
+      std::vector<int>& expected = copies.emplace_back(old_copies[subtask % old_copies.size()]);
+      if (!declares) return;
+      const OperatorListState<int> united(store, "union", Redistribution::union_all);
+      const OperatorListState<int> copied(store, "broadcast", Redistribution::broadcast);
+      CHECK_THROWS_AS(OperatorListState<int>(store, "union"), Error);
+      CHECK(std::multiset(united.begin(), united.end()) == old_all);
+      CHECK(copied.get() == expected);
+      united.update({next++, next++});
+      all.insert_range(united.get());
+      copied.add(expected.emplace_back(next++));
+    });
+  }
+}
+
 TEST_CASE("operator state keeps its place, or is dealt out evenly") {
   using Lists = std::vector<std::vector<std::int64_t>>;
   std::vector<proto::SubtaskSnapshot> snapshots;
   const auto run = [&](std::uint32_t parallelism, auto use) {
-    std::vector<const proto::SubtaskSnapshot*> old;
-    old.reserve(snapshots.size());
-    for (const auto& snapshot : snapshots) old.push_back(&snapshot);
-    std::vector<proto::SubtaskSnapshot> next(parallelism);
-    for (std::uint32_t subtask = 0; subtask < parallelism; ++subtask) {
-      engine::OperatorStateStore store;
-      store.restore(old, subtask, parallelism);
-      use(store, subtask);
-      store.snapshot(next[subtask]);
-    }
-    snapshots = std::move(next);
+    run_subtasks(snapshots, parallelism, use);
   };
   const auto read = [&](std::uint32_t parallelism) {
     Lists lists;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -82,6 +83,24 @@ inline void select_key(engine::KeyedBackend& backend, std::string_view key) {
   keys.push_back(key);
   keys.seal();
   backend.select(backend.resolve(keys).front());
+}
+
+/// Calls `function(number)` with each of the keys below `count` selected, in batches.
+template <class Function>
+void for_keys(engine::KeyedBackend& backend, int count, Function function) {
+  constexpr int batch = 500;
+  for (int first = 0; first < count; first += batch) {
+    engine::KeyColumn keys;
+    for (int key = first; key < std::min(first + batch, count); ++key) {
+      keys.push_back(std::to_string(key).append(key % 7 == 0 ? 30 : 0, '.'));
+    }
+    keys.seal();
+    for (int key = first; const engine::Slot slot : backend.resolve(keys)) {
+      backend.select(slot);
+      function(key++);
+    }
+    backend.release();
+  }
 }
 
 }  // namespace freshet::test
