@@ -1,9 +1,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <utility>
 
 #include "freshet/api/streams/data_stream.hpp"
+#include "freshet/api/windows/functions/aggregations.hpp"
+#include "freshet/api/windows/functions/folds.hpp"
 
 namespace freshet {
 
@@ -13,18 +16,14 @@ namespace detail {
 template <class T, class F>
 class Reducer final : public RichFunction {
  public:
-  explicit Reducer(F function) : function_(std::move(function)) {}
+  explicit Reducer(F function) : fold_(std::move(function)) {}
 
   void open(RuntimeContext& context) override {
     so_far_ = context.value_state<T>("reduced");
-    if constexpr (Rich<F>) function_.open(context);
+    fold_.open(context);
   }
-  void snapshot_state([[maybe_unused]] CheckpointId id) override {
-    if constexpr (Rich<F>) function_.snapshot_state(id);
-  }
-  void close() override {
-    if constexpr (Rich<F>) function_.close();
-  }
+  void snapshot_state(CheckpointId id) override { fold_.snapshot_state(id); }
+  void close() override { fold_.close(); }
 
   T add(T&& value) {
     if (!so_far_.has_value()) {
@@ -32,17 +31,13 @@ class Reducer final : public RichFunction {
       return std::move(value);
     }
     return so_far_.modify([&](T& so_far) -> T {
-      if constexpr (Rich<F>) {
-        so_far = function_.reduce(std::move(so_far), std::move(value));
-      } else {
-        so_far = T(function_(std::move(so_far), std::move(value)));
-      }
+      fold_.add(so_far, std::move(value));
       return so_far;
     });
   }
 
  private:
-  Sealed<F> function_;
+  ReduceFold<T, F> fold_;
   ValueState<T> so_far_;
 };
 
@@ -57,10 +52,12 @@ consteval void check_on_timer() {
 
 template <class Left, class Right, class Key>
 class IntervalJoin;
+template <class T, class Key, class Assigner>
+class WindowedStream;
 
 /// A stream whose records are divided by key. Its functions have state and timers for each key.
 template <class T, class Key>
-class KeyedStream : public DataStream<T> {
+class KeyedStream : public DataStream<T>, public detail::Aggregations<T> {
  public:
   using DataStream<T>::DataStream;
   using DataStream<T>::connect;
@@ -91,13 +88,27 @@ class KeyedStream : public DataStream<T> {
   /// `T(T so_far, T value)`, or a ReduceFunction. Emits the key's new value for every record.
   template <class F>
   OperatorStream<T> reduce(F function) const {
-    static_assert(std::is_invocable_r_v<T, F&, T, T> || std::derived_from<F, ReduceFunction<T>>,
-                  "reduce() takes a function T(T, T) or a ReduceFunction<T>.");
     return detail::add_function<T>("Reduce", {&this->node()},
                                    detail::Reducer<T, F>(std::move(function)),
                                    detail::step<T>([](auto& f, T&& value, auto&, auto& out) {
                                      out.collect(f.add(std::move(value)));
                                    }));
+  }
+
+  /// Groups each key's records into the windows that `assigner` gives them.
+  template <class Assigner>
+  [[nodiscard]] auto window(Assigner assigner) const {
+    return WindowedStream<T, Key, Assigner>(*this, std::move(assigner));
+  }
+
+  /// A window for every `size` records of a key.
+  [[nodiscard]] auto count_window(std::int64_t size) const {
+    return WindowedStream<T, Key, GlobalWindows>::of_count(*this, size);
+  }
+
+  /// After every `slide` records of a key, a window of its last `size`.
+  [[nodiscard]] auto count_window(std::int64_t size, std::int64_t slide) const {
+    return WindowedStream<T, Key, GlobalWindows>::of_count(*this, size, slide);
   }
 
   /// Pairs two keyed streams, so that one function sees both with shared state for each key.

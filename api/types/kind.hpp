@@ -14,6 +14,8 @@
 #include <variant>
 #include <vector>
 
+#include <boost/container/container_fwd.hpp>
+
 namespace freshet {
 
 /// A day in the calendar, with no time zone.
@@ -62,7 +64,7 @@ enum class Kind : std::uint8_t {
   timestamp,      ///< Any other std::chrono::sys_time
   duration,
   optional,
-  list,   ///< std::vector
+  list,   ///< std::vector, or Boost's small_vector
   array,  ///< std::array
   set,
   map,
@@ -83,6 +85,11 @@ template <class T>
 inline constexpr bool is_std_array = false;
 template <class T, std::size_t Size>
 inline constexpr bool is_std_array<std::array<T, Size>> = true;
+
+template <class T>
+inline constexpr bool is_vector = is_instance<T, std::vector>;
+template <class T, std::size_t Inline>
+inline constexpr bool is_vector<boost::container::small_vector<T, Inline>> = true;
 
 template <class T>
 inline constexpr bool is_decimal = false;
@@ -143,7 +150,7 @@ consteval Kind classify() {
   else if constexpr (SysTime<T>) return Kind::timestamp;
   else if constexpr (is_instance<T, std::chrono::duration>) return Kind::duration;
   else if constexpr (is_instance<T, std::optional>) return Kind::optional;
-  else if constexpr (is_instance<T, std::vector>) return Kind::list;
+  else if constexpr (is_vector<T>) return Kind::list;
   else if constexpr (is_std_array<T>) return Kind::array;
   else if constexpr (Associative<T> && requires { typename T::mapped_type; }) return Kind::map;
   else if constexpr (Associative<T>) return Kind::set;

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "freshet/api/functions/runtime_context.hpp"
+#include "freshet/api/windows/functions/iterable.hpp"
+#include "freshet/api/windows/state/pane.hpp"
+
+namespace freshet::detail {
+
+/// The records of the windows of the key in hand. Each window has a chain of chunks, so that it
+/// may be larger than memory, and two are joined in constant time.
+template <class T>
+class RecordChunks final : public ChunkReader<T> {
+ public:
+  explicit RecordChunks(RuntimeContext& context)
+      : chunks_(context.map_state<ChunkId, Chunk<T>>(name)) {}
+
+  [[nodiscard]] Chunk<T> read(ChunkId id) const override {
+    std::optional<Chunk<T>> chunk = chunks_.get(id);
+    if (!chunk) throw_missing_element(name);
+    return std::move(*chunk);
+  }
+
+  void append(Pane& pane, TimestampedValue<T> record, ChunkId& ids_made) const {
+    if (pane.records == 0 || pane.last_bytes >= chunk_bytes) {
+      const ChunkId id = ++ids_made;
+      join(pane, {.first = id, .last = id});
+    }
+    ++pane.records;
+    pane.last_bytes += sizeof record + heap_size(record.value);
+    chunks_.modify(pane.last, [&](Chunk<T>& chunk) { chunk.records.push_back(std::move(record)); });
+  }
+
+  /// Puts the chain of `tail` after that of `pane`.
+  void join(Pane& pane, const Pane& tail) const {
+    if (tail.first == 0) return;
+    link(pane, tail.first);
+    pane.last = tail.last;
+    pane.records += tail.records;
+    pane.last_bytes = tail.last_bytes;
+  }
+
+  void clear(Pane& pane) const {
+    const auto next_of = [](const Chunk<T>& chunk) { return chunk.next; };
+    for (ChunkId id = pane.first; id != 0;) {
+      chunks_.remove(std::exchange(id, id == pane.last ? 0 : chunks_.modify(id, next_of)));
+    }
+    pane = {};
+  }
+
+  /// Asks `unwanted(const TimestampedValue<T>&)` of each record once, in order.
+  template <class Predicate>
+  void remove_if(Pane& pane, Predicate& unwanted) const {
+    Pane kept{.last_bytes = pane.last_bytes};
+    // Whether the last chunk that was kept still points to one that was not.
+    bool broken = false;
+    for (ChunkId id = pane.first, next = 0; id != 0; id = next) {
+      Chunk<T> chunk = read(id);
+      next = chunk.next;
+      const std::size_t removed = std::erase_if(
+          chunk.records, [&](const TimestampedValue<T>& record) { return unwanted(record); });
+      if (chunk.records.empty()) {
+        chunks_.remove(id);
+        broken = true;
+        continue;
+      }
+      if (std::exchange(broken, false) || kept.first == 0) link(kept, id);
+      kept.last = id;
+      kept.records += chunk.records.size();
+      if (removed > 0) chunks_.put(id, std::move(chunk));
+    }
+    if (broken) {
+      link(kept, 0);
+      kept.last_bytes = chunk_bytes;
+    }
+    pane = kept;
+  }
+
+ private:
+  static constexpr const char* name = "freshet.window-records";
+  static constexpr std::size_t chunk_bytes = 8192;
+
+  void link(Pane& pane, ChunkId next) const {
+    if (pane.first == 0) {
+      pane.first = next;
+    } else {
+      chunks_.modify(pane.last, [&](Chunk<T>& chunk) { chunk.next = next; });
+    }
+  }
+
+  MapState<ChunkId, Chunk<T>> chunks_;
+};
+
+}  // namespace freshet::detail

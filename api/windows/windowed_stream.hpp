@@ -1,0 +1,222 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "freshet/api/streams/keyed_stream.hpp"
+#include "freshet/api/windows/functions/emitters.hpp"
+#include "freshet/api/windows/window_plan.hpp"
+
+namespace freshet {
+
+namespace detail {
+
+template <class A, class T>
+concept AssignerOf = std::derived_from<A, WindowAssigner<A::time_domain>> &&
+                     requires(const A& assigner, const T& value, std::vector<TimeWindow>& windows) {
+                       assigner.assign_windows(value, Timestamp(), windows);
+                     };
+
+/// The methods of WindowedStream, which has one `Key`, and of AllWindowedStream, whose functions
+/// have none. Each setter returns a changed copy.
+template <class T, class Assigner, class... Key>
+class Windowed : public Aggregations<T> {
+  static_assert(AssignerOf<Assigner, T>,
+                "window() takes a stock assigner, or a WindowAssigner with a const "
+                "assign_windows(const T&, Timestamp, std::vector<TimeWindow>&).");
+
+ public:
+  using Window = Assigner::Window;
+
+  /// Replaces the assigner's trigger with a stock one, a Trigger, or
+  /// `TriggerResult(const T&, Timestamp, const Window&, TriggerContext&)`.
+  template <class Self, class F>
+  [[nodiscard]] Self trigger(this Self self, F trigger) {
+    if constexpr (TriggerOf<F, T, Window>) {
+      self.plan_.trigger = trigger_factory<T>(std::move(trigger));
+    } else {
+      static_assert(std::is_invocable_r_v<TriggerResult, F&, const T&, Timestamp, const Window&,
+                                          TriggerContext&>,
+                    "trigger() takes a stock trigger, a Trigger<T, Window>, or a function "
+                    "TriggerResult(const T&, Timestamp, const Window&, TriggerContext&).");
+      self.plan_.trigger = trigger_factory<T>(LambdaTrigger<T, Window, F>(std::move(trigger)));
+    }
+    self.plan_.counts.reset();
+    return self;
+  }
+
+  /// A stock evictor, an Evictor, or `void(EvictableRecords<T>&)` to come before the function.
+  /// Windows then keep all their records, and reduce or aggregate them each time they fire.
+  template <class Self, class F>
+  [[nodiscard]] Self evictor(this Self self, F evictor) {
+    if constexpr (requires(EvictableRecords<T>& records, F::Window window, EvictorContext context) {
+                    requires Serves<typename F::Window, Window>;
+                    evictor.evict_before(records, window, context);
+                  }) {
+      self.plan_.evictor = [evictor = std::move(evictor)](bool after, EvictableRecords<T>& records,
+                                                          const TimeWindow& window,
+                                                          EvictorContext& context) mutable {
+        const auto own_window = window_as<typename F::Window>(window);
+        if (after) {
+          evictor.evict_after(records, own_window, context);
+        } else {
+          evictor.evict_before(records, own_window, context);
+        }
+      };
+      self.plan_.counts.reset();
+      return self;
+    } else {
+      static_assert(std::invocable<F&, EvictableRecords<T>&>,
+                    "evictor() takes a stock evictor, an Evictor<T, Window>, or a function "
+                    "(EvictableRecords<T>&).");
+      return self.evictor(StockEvictor{std::move(evictor), false});
+    }
+  }
+
+  /// Keeps an event-time window for this long after it is due. Each record that it gets meanwhile
+  /// fires it again.
+  template <class Self>
+  [[nodiscard]] Self allowed_lateness(this Self self, Duration lateness) {
+    require_not_negative(lateness, "the allowed lateness");
+    if (Assigner::time_domain == TimeDomain::event_time) self.plan_.settings.lateness = lateness;
+    return self;
+  }
+
+  /// Sends the records that are too late for all their windows to the result's side output.
+  template <class Self>
+  [[nodiscard]] Self side_output_late_data(this Self self, const OutputTag<T>& tag) {
+    self.plan_.settings.late_output = tag;
+    // Putting the input in order removes late records before they reach the windows.
+    StreamNode& input = self.plan_.input;
+    if (input.order) input = input.with_late_output(tag.name());
+    return self;
+  }
+
+  /// `T(T so_far, T value)` or a ReduceFunction, perhaps inside commutative().
+  template <class F>
+  OperatorStream<T> reduce(F function) const {
+    return plan_.add_operator(ReduceFold<T, F>(std::move(function)), ResultEmitter<T>());
+  }
+
+  /// Gives the result to `step`, which is what process() or apply() takes. A lambda may take the
+  /// result itself in place of an Iterable of one.
+  template <class Given = void, class F, class Step>
+  auto reduce(F function, Step step) const {
+    return add_with_step<Given>(ReduceFold<T, F>(std::move(function)), std::move(step));
+  }
+
+  /// An AggregateFunction.
+  template <class F>
+  auto aggregate(F function) const {
+    return plan_.add_operator(fold_of(std::move(function)), ResultEmitter<typename F::Output>());
+  }
+
+  /// Gives the result to `step`, as reduce() does.
+  template <class Given = void, class F, class Step>
+  auto aggregate(F function, Step step) const {
+    return add_with_step<Given>(fold_of(std::move(function)), std::move(step));
+  }
+
+  /// `void(const Key&, WindowContext<Window>&, const Iterable<T>&, Collector<Out>&)`, or a
+  /// ProcessWindowFunction or ProcessAllWindowFunction.
+  template <class Given = void, class F>
+  auto process(F function) const {
+    using Out = Collected<Given, F>;
+    static_assert(
+        ProcessesWindows<F, const Iterable<T>&, Out, Window, Key...>,
+        "process() on windows takes a function (const Key&, WindowContext<Window>&, const "
+        "Iterable<T>&, Collector<Out>&) or a ProcessWindowFunction<T, Out, Key, Window>, "
+        "both without the key after window_all().");
+    return plan_.add_operator(
+        NoFold(), FunctionEmitter<F, CallForm{}, T, Out, Window, Key...>(std::move(function)));
+  }
+
+  /// `void(const Key&, const Window&, const Iterable<T>&, Collector<Out>&)`, or a WindowFunction
+  /// or AllWindowFunction.
+  template <class Given = void, class F>
+  auto apply(F function) const {
+    using Out = Collected<Given, F>;
+    static_assert(AppliesToWindows<F, const Iterable<T>&, Out, Window, Key...>,
+                  "apply() on windows takes a function (const Key&, const Window&, const "
+                  "Iterable<T>&, Collector<Out>&) or a WindowFunction<T, Out, Key, Window>, both "
+                  "without the key after window_all().");
+    constexpr CallForm form{.with_context = false};
+    return plan_.add_operator(
+        NoFold(), FunctionEmitter<F, form, T, Out, Window, Key...>(std::move(function)));
+  }
+
+ protected:
+  Windowed(StreamNode keyed, Assigner assigner)
+      : plan_{.input = std::move(keyed),
+              .assigner = std::move(assigner),
+              .is_keyed = sizeof...(Key) > 0} {}
+
+  template <class Self>
+  Self counted(this const Self& self, std::int64_t size) {
+    const Grid grid = Grid::counting(size, size);
+    Self counting = self.trigger(PurgingTrigger::of(CountTrigger::of(size)));
+    counting.plan_.counts = grid;
+    return counting;
+  }
+
+  template <class Self>
+  Self counted(this const Self& self, std::int64_t size, std::int64_t slide) {
+    const Grid grid = Grid::counting(size, slide);
+    Self counting = self.evictor(CountEvictor::of(size)).trigger(CountTrigger::of(slide));
+    counting.plan_.counts = grid;
+    return counting;
+  }
+
+ private:
+  template <class F>
+  static auto fold_of(F function) {
+    static_assert(
+        requires { requires Aggregate<F> && std::convertible_to<T, typename F::Input>; },
+        "aggregate() takes an AggregateFunction<T, Acc, Out>.");
+    return AggregateFold<T, F>(std::move(function));
+  }
+
+  template <class Given, class Fold, class Step>
+  auto add_with_step(const Fold& fold, Step step) const {
+    return plan_.add_operator(
+        fold, emitter_after_fold<Collected<Given, Step>, typename Fold::Result, Window, Key...>(
+                  std::move(step)));
+  }
+
+  WindowPlan<T, Assigner> plan_;
+};
+
+}  // namespace detail
+
+/// A keyed stream whose records are grouped into windows, which are computed for each key apart.
+/// It becomes a stream again by reduce(), aggregate(), process(), apply(), or sum() and its like.
+template <class T, class Key, class Assigner>
+class WindowedStream : public detail::Windowed<T, Assigner, Key> {
+ public:
+  WindowedStream(const KeyedStream<T, Key>& input, Assigner assigner)
+      : WindowedStream::Windowed(input.node(), std::move(assigner)) {}
+
+  /// Takes a size, and perhaps a slide.
+  static WindowedStream of_count(const KeyedStream<T, Key>& input, auto... counts) {
+    return WindowedStream(input, GlobalWindows::create()).counted(counts...);
+  }
+};
+
+/// Windows over all records of a stream, which one subtask computes. Its functions take no key.
+template <class T, class Assigner>
+class AllWindowedStream : public detail::Windowed<T, Assigner> {
+ public:
+  AllWindowedStream(const DataStream<T>& input, Assigner assigner)
+      : AllWindowedStream::Windowed(input.key_by([](const T&) { return std::uint8_t{0}; }).node(),
+                                    std::move(assigner)) {}
+
+  /// Takes a size, and perhaps a slide.
+  static AllWindowedStream of_count(const DataStream<T>& input, auto... counts) {
+    return AllWindowedStream(input, GlobalWindows::create()).counted(counts...);
+  }
+};
+
+}  // namespace freshet
