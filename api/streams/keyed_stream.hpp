@@ -133,7 +133,12 @@ class KeyedStream : public DataStream<T>, public detail::Aggregations<T> {
 
   /// As DataStream::in_event_time_order().
   [[nodiscard]] KeyedStream in_event_time_order() const {
-    return KeyedStream(this->node().ordered());
+    return KeyedStream(this->node().ordered(detail::row_type<T>()));
+  }
+
+  /// As DataStream::side_output_late_data().
+  [[nodiscard]] KeyedStream side_output_late_data(const OutputTag<T>& tag) const {
+    return KeyedStream(this->node().with_late_output(tag.name()));
   }
 
  private:

@@ -40,7 +40,7 @@ struct StreamNode {
   [[nodiscard]] StreamNode keyed(const engine::KeyExtractor& key, std::string type) const;
 
   /// These set `order`. An operator's inputs are all ordered, or one loads first and one waits.
-  [[nodiscard]] StreamNode ordered(engine::RowType type = {}) const;
+  [[nodiscard]] StreamNode ordered(engine::RowType type) const;
   [[nodiscard]] StreamNode loaded_first() const;
   [[nodiscard]] StreamNode waiting(engine::RowType type) const;
   /// Throws Error unless the stream is ordered.

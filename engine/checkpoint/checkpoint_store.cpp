@@ -8,6 +8,7 @@
 
 #include "freshet/engine/base/log.hpp"
 #include "freshet/engine/checkpoint/metadata_file.hpp"
+#include "freshet/engine/checkpoint/state_files.hpp"
 
 namespace freshet::engine {
 namespace {
@@ -52,13 +53,8 @@ void list_files(Storage& storage, const std::string& folder, std::vector<std::st
 }
 
 std::vector<std::string> files_of(const proto::Checkpoint& checkpoint) {
-  std::vector<std::string> paths{record_path(checkpoint.id())};
-  for (const auto& op : checkpoint.operators()) {
-    for (const auto& subtask : op.subtasks()) {
-      for (const auto& file : subtask.keyed().files()) paths.push_back(file.path());
-      for (const auto& file : subtask.order().rows().files()) paths.push_back(file.path());
-    }
-  }
+  std::vector<std::string> paths = shared_paths(checkpoint);
+  paths.push_back(record_path(checkpoint.id()));
   return paths;
 }
 

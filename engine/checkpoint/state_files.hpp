@@ -1,12 +1,13 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "freshet/engine/checkpoint/snapshot.pb.h"
 #include "freshet/engine/state/state_store.hpp"
 
-// A store's files, to and from their description in a checkpoint.
+// The files of state stores, as checkpoints describe them.
 namespace freshet::engine {
 
 using DescribedFiles = google::protobuf::RepeatedPtrField<proto::StateFile>;
@@ -30,6 +31,22 @@ inline std::vector<StoreFile> files_from(const DescribedFiles& described) {
                      .checksum = file.checksum()});
   }
   return files;
+}
+
+/// The paths of all files that a checkpoint needs, beside its own record.
+inline std::vector<std::string> shared_paths(const proto::Checkpoint& checkpoint) {
+  std::vector<std::string> paths;
+  for (const auto& op : checkpoint.operators()) {
+    for (const auto& subtask : op.subtasks()) {
+      for (const auto& file : subtask.keyed().files()) paths.push_back(file.path());
+      for (const auto& file : subtask.order().rows().files()) paths.push_back(file.path());
+    }
+  }
+  return paths;
+}
+
+inline bool has_rows(const proto::WaitingRows& rows) {
+  return !rows.blocks().empty() || !rows.files().empty();
 }
 
 }  // namespace freshet::engine

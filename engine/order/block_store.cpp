@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
-#include "freshet/engine/checkpoint/snapshot.pb.h"
 #include "freshet/engine/checkpoint/state_files.hpp"
 #include "freshet/engine/state/backing_store.hpp"
 

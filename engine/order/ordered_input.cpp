@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "freshet/engine/base/error.hpp"
-#include "freshet/engine/checkpoint/snapshot.pb.h"
+#include "freshet/engine/checkpoint/state_files.hpp"
 
 namespace freshet::engine {
 namespace {

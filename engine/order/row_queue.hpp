@@ -86,6 +86,4 @@ class RowQueue {
   std::uint32_t generation_ = 0;
 };
 
-bool has_rows(const proto::WaitingRows& snapshot);
-
 }  // namespace freshet::engine

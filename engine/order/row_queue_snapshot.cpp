@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
-#include "freshet/engine/checkpoint/snapshot.pb.h"
+#include "freshet/engine/checkpoint/state_files.hpp"
 #include "freshet/engine/order/routing.hpp"
 #include "freshet/engine/order/row_queue.hpp"
 
@@ -111,10 +111,6 @@ void RowQueue::restore_from(const proto::WaitingRows& snapshot, std::uint32_t ol
     run = inheritance.share_of(std::move(run), edge);
     if (run.size() > 0) add(std::move(run));
   });
-}
-
-bool has_rows(const proto::WaitingRows& snapshot) {
-  return !snapshot.blocks().empty() || !snapshot.files().empty();
 }
 
 }  // namespace freshet::engine

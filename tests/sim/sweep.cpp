@@ -14,6 +14,7 @@
 
 #include "freshet/engine/checkpoint/folder.pb.h"
 #include "freshet/engine/checkpoint/metadata_file.hpp"
+#include "freshet/engine/checkpoint/state_files.hpp"
 #include "tests/sim/cluster.hpp"
 
 namespace freshet::sim {
@@ -65,10 +66,8 @@ void check_checkpoint_files(Files& files, const std::string& uri) {
       needed.insert(std::format("{}/log/{}", uri, id));
       const auto record =
           engine::read_metadata<proto::LogRecord>(*storage, std::format("log/{}", id));
-      for (const auto& op : record.value().checkpoint().operators()) {
-        for (const auto& subtask : op.subtasks()) {
-          for (const auto& file : subtask.keyed().files()) needed.insert(uri + "/" + file.path());
-        }
+      for (const std::string& path : engine::shared_paths(record.value().checkpoint())) {
+        needed.insert(std::format("{}/{}", uri, path));
       }
     }
   }

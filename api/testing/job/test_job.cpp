@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "freshet/api/testing/job/test_attempt.hpp"
+#include "freshet/engine/checkpoint/state_files.hpp"
 #include "freshet/engine/config/options.hpp"
 #include "freshet/engine/exec/fiber.hpp"
 
@@ -32,12 +33,8 @@ EnvironmentSetup setup_of(HarnessOptions options) {
 /// Moves the files that a checkpoint needs out of `all`.
 Files extract_files(Files& all, const proto::Checkpoint& checkpoint) {
   Files needed;
-  for (const auto& op : checkpoint.operators()) {
-    for (const auto& subtask : op.subtasks()) {
-      for (const auto& file : subtask.keyed().files()) {
-        needed.insert(all.extract(std::format("{}/{}", ManualPlatform::memory_uri, file.path())));
-      }
-    }
+  for (const std::string& path : engine::shared_paths(checkpoint)) {
+    needed.insert(all.extract(std::format("{}/{}", ManualPlatform::memory_uri, path)));
   }
   return needed;
 }
