@@ -20,7 +20,7 @@ class RecordChunks final : public ChunkReader<T> {
       : chunks_(context.map_state<ChunkId, Chunk<T>>(name)) {}
 
   [[nodiscard]] Chunk<T> read(ChunkId id) const override {
-    std::optional<Chunk<T>> chunk = chunks_.get(id);
+    std::optional<Chunk<T>> chunk = chunks_.peek(id);
     if (!chunk) throw_missing_element(name);
     return std::move(*chunk);
   }
