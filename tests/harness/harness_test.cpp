@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
@@ -155,6 +156,18 @@ TEST_CASE("a snapshot is restored again and again, at any parallelism") {
   CHECK(job.finished());
   CHECK_THROWS_WITH(in.push(1), ContainsSubstring("has ended"));
   CHECK_THROWS_WITH(job.restore({}), ContainsSubstring("what snapshot() returned"));
+}
+
+TEST_CASE("a snapshot holds the files of records that wait for their turn") {
+  Harness job({.spill = true});
+  const auto in = job.input<int>();
+  const auto out = job.output(in.stream().in_event_time_order());
+  TimedInts records;
+  for (int i = 0; i < 50'000; ++i) records.push_back({i, at(i)});
+  in.push_all(records | std::views::reverse);
+  job.restore(job.snapshot());
+  in.end();
+  CHECK((out.take_timed() == records));
 }
 
 TEST_CASE("a snapshot outlives its harness, and restores a changed job") {
