@@ -9,6 +9,7 @@
 struct Order {
   std::string customer;
   std::int64_t cents = 0;
+  bool operator==(const Order&) const = default;  // For the test.
 };
 
 /// For each order, what its customer has spent so far.

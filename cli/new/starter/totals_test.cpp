@@ -1,15 +1,22 @@
 #include "totals.hpp"
 
+#include <vector>
+
 #include <catch2/catch_test_macros.hpp>
+#include <freshet/api/testing/harness.hpp>
 
-TEST_CASE("each customer has a total of their own") {
-  freshet::Environment env;
-  auto orders = env.from_elements(Order{"a", 1}, Order{"b", 10}, Order{"a", 2});
+using Orders = std::vector<Order>;
 
-  const auto totals = running_totals(orders).execute_and_collect();
+TEST_CASE("each customer has a total of their own, which survives a restart") {
+  freshet::testing::Harness job;
+  auto orders = job.input<Order>();
+  auto totals = job.output(running_totals(orders.stream()));
 
-  REQUIRE(totals.size() == 3);
-  CHECK(totals[1].cents == 10);
-  CHECK(totals[2].customer == "a");
-  CHECK(totals[2].cents == 3);
+  orders.push({"a", 1});
+  orders.push({"b", 10});
+  CHECK(totals.take() == Orders{{"a", 1}, {"b", 10}});
+
+  job.restore(job.snapshot());
+  orders.push({"a", 2});
+  CHECK(totals.take() == Orders{{"a", 3}});
 }
