@@ -82,13 +82,15 @@ bool Task::move_rows() {
   const Polled polled = head.poll(pace_.step_rows());
   head.wake_by(polled.until);
   head_takes_ = polled.takes.value_or(all);
+  const SteadyTime releasing = platform_.now();
   const HostedOperator::Advanced advanced =
-      head.follow(gate_, pace_.step_rows(), head_takes_ == all);
+      head.follow(gate_, release_pace_.step_rows(), head_takes_ == all);
   behind_ = advanced.behind;
 
   const SteadyTime now = platform_.now();
   pace_.observe(received.value_or(0) + polled.rows + advanced.released, began, now,
                 head_takes_ == all);
+  release_pace_.observe(advanced.released, releasing, now, head_takes_ == all);
   const bool is_source = polled.state != Polled::State::done && !polled.takes;
   records_in_.fetch_add(is_source ? polled.rows : received.value_or(0), std::memory_order_relaxed);
   if (now >= flush_due_) {

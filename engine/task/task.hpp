@@ -41,6 +41,8 @@ class Task {
 
   proto::TaskProgress::Phase phase_ = proto::TaskProgress::CREATED;
   Pace pace_;
+  /// Of timers and waiting rows. Taking rows in may be quick while letting these out is slow.
+  Pace release_pace_;
   bool behind_ = false;
   Polled::Takes head_takes_ = Polled::Takes::all;
   SteadyTime created_;
