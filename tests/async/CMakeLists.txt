@@ -1,0 +1,1 @@
+freshet_test(async async_test.cpp LIBRARIES Freshet::api)
