@@ -5,6 +5,8 @@
 
 #include <boost/scope/defer.hpp>
 
+#include "freshet/api/job/execution_plan.hpp"
+#include "freshet/api/job/properties.hpp"
 #include "freshet/engine/config/options.hpp"
 
 namespace freshet {
@@ -12,7 +14,30 @@ namespace freshet {
 Environment::Environment(EnvironmentSetup setup)
     : graph_(std::make_shared<engine::JobGraph>(std::move(setup.config))),
       arguments_(std::move(setup.arguments)),
-      replayed_(std::move(setup.shipped)) {}
+      replayed_(std::move(setup.shipped)),
+      parameters_(arguments_, setup.for_help),
+      for_help_(setup.for_help) {
+  graph_->parameters = std::make_shared<const Parameters>(parameters_.for_functions());
+  for (const std::string& path : setup.parameter_files) load_parameters(path);
+}
+
+const std::vector<std::string>& Environment::arguments() const {
+  refuse_for_help();
+  return arguments_;
+}
+
+const Parameters& Environment::parameters() {
+  uses_parameters_ = true;
+  return parameters_;
+}
+
+const Parameters& Environment::load_parameters(const std::string& path) {
+  if (inside_once_) throw Error("load_parameters() cannot be called in once(), which workers skip");
+  if (!for_help_) {
+    parameters_.add_properties(ship([&] { return detail::read_properties_file(path); }), path);
+  }
+  return parameters();
+}
 
 Environment& Environment::set_parallelism(std::int64_t parallelism) {
   config().set(options::parallelism.key, std::to_string(engine::checked_parallelism(parallelism)));
@@ -42,11 +67,35 @@ OperatorStream<std::int64_t> Environment::from_sequence(std::int64_t first, std:
   return from_source(GeneratorSource(steps + 1, number), "Sequence");
 }
 
-JobResult Environment::execute() { return detail::execute(*graph_); }
+std::string Environment::get_execution_plan() const {
+  return detail::plan_as_json(engine::compile(*graph_));
+}
+
+std::string Environment::explain() const { return detail::plan_as_text(engine::compile(*graph_)); }
+
+JobResult Environment::execute() {
+  refuse_for_help();
+  check_parameters();
+  return detail::execute(*graph_);
+}
 
 JobResult Environment::execute(std::string_view job_name) {
   config().set(options::job_name.key, job_name);
   return execute();
+}
+
+engine::JobGraph Environment::compile() const {
+  check_parameters();
+  return engine::compile(*graph_);
+}
+
+void Environment::refuse_for_help() const {
+  if (for_help_) throw Error("the job is being built only for its help");
+}
+
+void Environment::check_parameters() const {
+  // The client has checked them, and a worker does not see what once() asked for.
+  if (uses_parameters_ && !replayed_) parameters_.reject_unknown();
 }
 
 std::string Environment::ship(const std::function<std::string()>& compute) {

@@ -17,7 +17,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/freshet.hpp
 add_library(freshet_freshet INTERFACE)
 add_library(Freshet::freshet ALIAS freshet_freshet)
 set_target_properties(freshet_freshet PROPERTIES EXPORT_NAME freshet)
-target_link_libraries(freshet_freshet INTERFACE Freshet::runtime)
+target_link_libraries(freshet_freshet INTERFACE Freshet::runtime Freshet::socket)
 # A RUNPATH, unlike an RPATH, lets a TaskManager say where a worker finds its libraries.
 target_link_options(freshet_freshet INTERFACE LINKER:--enable-new-dtags)
 install(TARGETS freshet_freshet EXPORT Freshet)

@@ -8,6 +8,8 @@
 
 #include <unistd.h>
 
+#include "freshet/api/job/execution_plan.hpp"
+#include "freshet/api/job/parameters.hpp"
 #include "freshet/engine/base/allocator.hpp"
 #include "freshet/engine/config/options.hpp"
 #include "freshet/engine/embedded/embedded.hpp"
@@ -74,17 +76,26 @@ int dispatch(std::span<char*> argv, const JobBuilder& builder, std::string_view 
     return exit_code::usage;
   }
 
+  const auto build = [&] {
+    if (!launched) return LocalJob::build(builder, flags);
+    const proto::Launch::Describe& request = launched->launch.describe();
+    return LocalJob::build(builder, flags, from_pairs(request.config()),
+                           static_cast<engine::ResumeMode>(request.mode()));
+  };
   proto::Description description;
   if (flags.help) {
     write_all(STDOUT_FILENO, usage(own_executable().filename().string()));
+    write_all(STDOUT_FILENO, describe_parameters(builder));
+    description.set_helped(true);
+  } else if (flags.plan != JobFlags::Plan::none) {
+    const auto show =
+        flags.plan == JobFlags::Plan::json ? detail::plan_as_json : detail::plan_as_text;
+    write_all(STDOUT_FILENO, show(build().graph));
     description.set_helped(true);
   } else if (launched) {
-    const proto::Launch::Describe& request = launched->launch.describe();
-    const auto job = LocalJob::build(builder, flags, from_pairs(request.config()),
-                                     static_cast<engine::ResumeMode>(request.mode()));
-    description = describe(job, command_line, built_for);
+    description = describe(build(), command_line, built_for);
   } else {
-    return run_here(LocalJob::build(builder, flags));
+    return run_here(build());
   }
   if (launched) write_all(launched->reply, description.SerializeAsString());
   return exit_code::success;
@@ -96,6 +107,9 @@ int dispatch(std::span<char*> argv, const JobBuilder& builder, std::string_view 
 int run(int argc, char** argv, const JobBuilder& builder, std::string_view built_for) {
   try {
     return runtime::dispatch(std::span(argv, argc), builder, built_for);
+  } catch (const ParameterError& error) {
+    runtime::print_error(error);
+    return runtime::exit_code::usage;
   } catch (...) {
     runtime::print_error(to_error(std::current_exception()));
     return runtime::exit_code::failure;

@@ -14,8 +14,9 @@ class Environment;
 using JobBuilder = std::function<void(Environment&)>;
 
 /// The whole of a job's main(): runs the job in this process, or serves `freshet run` if that
-/// started the process. It takes --conf, -D, -p, --resume, --fresh and --help from the command
-/// line, up to a "--", and leaves the rest as env.arguments().
+/// started the process. It takes --conf, -D, -p, --parameters, --resume, --fresh, --plan and --help
+/// from the command line, up to a "--", and leaves the rest as env.parameters() and
+/// env.arguments().
 ///
 /// It throws nothing. The result is the exit code: 0 once the job has finished, 1 after an error,
 /// which it prints, 2 for a wrong command line, and 130 after SIGINT or SIGTERM. `built_for` is

@@ -1,103 +1,18 @@
 #include "freshet/engine/config/config.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
-#include <charconv>
 #include <format>
-#include <limits>
 #include <numeric>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include <yaml-cpp/yaml.h>
 
 #include "freshet/engine/base/error.hpp"
+#include "freshet/engine/config/values.hpp"
 
 namespace freshet {
 namespace {
-
-struct Unit {
-  std::string_view name;
-  std::int64_t factor;
-};
-
-constexpr std::int64_t second = 1000;
-constexpr std::int64_t minute = 60 * second;
-constexpr std::int64_t hour = 60 * minute;
-constexpr auto time_units = std::to_array<Unit>({{"", 1},
-                                                 {"ms", 1},
-                                                 {"s", second},
-                                                 {"sec", second},
-                                                 {"second", second},
-                                                 {"seconds", second},
-                                                 {"m", minute},
-                                                 {"min", minute},
-                                                 {"minute", minute},
-                                                 {"minutes", minute},
-                                                 {"h", hour},
-                                                 {"hour", hour},
-                                                 {"hours", hour},
-                                                 {"d", 24 * hour},
-                                                 {"day", 24 * hour},
-                                                 {"days", 24 * hour}});
-constexpr auto size_units = std::to_array<Unit>({{"", 1},
-                                                 {"b", 1},
-                                                 {"k", 1L << 10},
-                                                 {"kb", 1L << 10},
-                                                 {"m", 1L << 20},
-                                                 {"mb", 1L << 20},
-                                                 {"g", 1L << 30},
-                                                 {"gb", 1L << 30},
-                                                 {"t", 1L << 40},
-                                                 {"tb", 1L << 40}});
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
-  return value;
-}
-
-std::optional<std::int64_t> parse_quantity(std::string_view text, std::span<const Unit> units) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::size_t unit_start = std::min(text.find_first_not_of(' ', digits), text.size());
-  const auto count = parse_number<std::int64_t>(text.substr(0, digits));
-  const auto unit = std::ranges::find(units, lower_case(text.substr(unit_start)), &Unit::name);
-  if (!count || unit == units.end()) return std::nullopt;
-  if (*count > std::numeric_limits<std::int64_t>::max() / unit->factor) return std::nullopt;
-  return *count * unit->factor;
-}
-
-template <class T>
-T parse(std::string_view key, std::string_view text) {
-  const auto expect = [&]<class V>(const std::optional<V>& value, std::string_view kind) {
-    if (!value) throw Error(std::format("option '{}' must be {}, not '{}'", key, kind, text));
-    return *value;
-  };
-  if constexpr (std::is_same_v<T, std::string>) {
-    return std::string(text);
-  } else if constexpr (std::is_same_v<T, bool>) {
-    const std::string word = lower_case(text);
-    const bool valid = word == "true" || word == "false";
-    return expect(valid ? std::optional(word == "true") : std::nullopt, "true or false");
-  } else if constexpr (std::is_same_v<T, Duration>) {
-    return Duration(expect(parse_quantity(text, time_units), "a duration such as 10s or 500ms"));
-  } else if constexpr (std::is_same_v<T, ByteSize>) {
-    const auto bytes = expect(parse_quantity(text, size_units), "a size such as 512mb or 2gb");
-    return {static_cast<std::uint64_t>(bytes)};
-  } else {
-    return expect(parse_number<T>(text), std::is_integral_v<T> ? "a whole number" : "a number");
-  }
-}
 
 void flatten(const YAML::Node& node, const std::string& key, Config& config) {
   if (node.IsMap()) {
@@ -154,7 +69,12 @@ Config& Config::merge(const Config& overrides) {
 template <class T>
 T Config::get(const Option<T>& option) const {
   const auto entry = entries_.find(option.key);
-  return parse<T>(option.key, entry == entries_.end() ? option.fallback : entry->second);
+  const std::string_view text = entry == entries_.end() ? option.fallback : entry->second;
+  auto value = engine::parse_value<T>(text);
+  if (!value) {
+    throw Error(std::format("option '{}' must be {}, not '{}'", option.key, value.error(), text));
+  }
+  return *std::move(value);
 }
 
 template bool Config::get(const Option<bool>&) const;
@@ -173,9 +93,9 @@ void Config::reject_unknown(std::span<const std::string_view> known) const {
 }
 
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
-  const std::string lower = lower_case(name);
+  const std::string lower = engine::lower_case(name);
   const auto distance = [&](std::string_view other) {
-    return edit_distance(lower, lower_case(other));
+    return edit_distance(lower, engine::lower_case(other));
   };
   const auto nearest = std::ranges::min_element(candidates, {}, distance);
   if (nearest == candidates.end() || distance(*nearest) > (name.size() / 3) + 1) return "";

@@ -64,6 +64,14 @@ JobFlags JobFlags::parse(std::span<const std::string> command_line) {
       flags.fresh = true;
     } else if (words.take_switch("--help")) {
       flags.help = true;
+    } else if (words.take_switch("--plan") || words.take_switch("--plan=text")) {
+      flags.plan = Plan::text;
+    } else if (words.take_switch("--plan=json")) {
+      flags.plan = Plan::json;
+    } else if (words.rest().front().starts_with("--plan=")) {
+      throw Error("the plan's forms are --plan=text and --plan=json");
+    } else if (const auto path = words.take_value("--parameters", "--parameters=", anything)) {
+      flags.parameter_files.push_back(*path);
     } else if (const auto file = words.take_value("--conf", "--conf=", anything)) {
       flags.config.files.push_back(*file);
     } else if (const auto definition = words.take_value("-D", "-D", is_definition)) {
@@ -84,12 +92,14 @@ std::string usage(std::string_view program) {
 
 Runs this Freshet job in one process. For a cluster, use: freshet run {0}
 
-  -p N            The default parallelism
-  -D KEY=VALUE    Set an option
-  --conf FILE     Read options from a YAML file
-  --resume        Go on from the last checkpoint, though the executable or its arguments changed
-  --fresh         Start from the beginning, though an earlier run was interrupted
-  --help          Show this text
+  -p N               The default parallelism
+  -D KEY=VALUE       Set an option
+  --conf FILE        Read options from a YAML file
+  --parameters FILE  Read the job's own parameters from a properties file
+  --resume           Go on from the last checkpoint, though the executable or its arguments changed
+  --fresh            Start from the beginning, though an earlier run was interrupted
+  --plan[=json]      Show the job's plan instead of running it
+  --help             Show this text
 
 Everything else, and all that follows "--", is for the job itself.
 )",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@ namespace freshet::runtime {
 
 /// A job's command line, divided between the engine and the job.
 struct JobFlags {
+  enum class Plan : std::uint8_t { none, text, json };
+
   /// Throws Error for an engine flag that lacks its value.
   static JobFlags parse(std::span<const std::string> command_line);
 
@@ -17,6 +20,8 @@ struct JobFlags {
   bool resume = false;
   bool fresh = false;
   bool help = false;
+  Plan plan = Plan::none;
+  std::vector<std::string> parameter_files;
   /// The job's own, in order.
   std::vector<std::string> arguments;
 };

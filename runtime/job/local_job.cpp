@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <utility>
 
 #include "freshet/api/environment.hpp"
@@ -23,7 +24,8 @@ bool may_be_relative_path(std::string_view argument) {
 }
 
 /// In another folder, the same relative path is another argument.
-std::string identity_of(std::vector<std::string> arguments) {
+std::string identity_of(std::vector<std::string> arguments, const Parameters& parameters) {
+  arguments.append_range(parameters.from_files());
   if (std::ranges::any_of(arguments, may_be_relative_path)) {
     arguments.push_back(std::filesystem::current_path());
   }
@@ -41,10 +43,10 @@ LocalJob LocalJob::build(const JobBuilder& builder, const JobFlags& flags, Confi
   Config config;
   config.set(options::job_name.key, own_executable().filename().string());
   config.merge(job_part(inherited));
-  return {.config = config,
-          .graph = build_graph(builder, config, flags.arguments),
-          .identity = identity_of(flags.arguments),
-          .mode = mode};
+  engine::JobGraph graph = build_graph(builder, config, flags);
+  std::string identity = identity_of(flags.arguments, *graph.parameters);
+  return {
+      .config = config, .graph = std::move(graph), .identity = std::move(identity), .mode = mode};
 }
 
 std::string default_checkpoint_root() {
@@ -53,14 +55,26 @@ std::string default_checkpoint_root() {
   return root;
 }
 
-engine::JobGraph build_graph(const JobBuilder& builder, Config config,
-                             std::vector<std::string> arguments,
+engine::JobGraph build_graph(const JobBuilder& builder, Config config, const JobFlags& flags,
                              std::optional<std::vector<std::string>> shipped) {
   Environment environment(EnvironmentSetup{.config = std::move(config),
-                                           .arguments = std::move(arguments),
-                                           .shipped = std::move(shipped)});
+                                           .arguments = flags.arguments,
+                                           .shipped = std::move(shipped),
+                                           .parameter_files = flags.parameter_files});
   builder(environment);
   return environment.compile();
+}
+
+std::string describe_parameters(const JobBuilder& builder) {
+  Environment environment(EnvironmentSetup{.for_help = true});
+  const char* caveat = "";
+  try {
+    builder(environment);
+  } catch (const std::exception&) {
+    caveat = "\nIt may take others, which it asks for only when it runs.\n";
+  }
+  const std::string lines = environment.parameters().describe();
+  return lines.empty() ? "" : std::format("\nThe job's parameters:\n\n{}{}", lines, caveat);
 }
 
 }  // namespace freshet::runtime

@@ -29,8 +29,10 @@ struct LocalJob {
 std::string default_checkpoint_root();
 
 /// Calls the builder and compiles what it built. A worker gives the results of env.once().
-engine::JobGraph build_graph(const JobBuilder& builder, Config config,
-                             std::vector<std::string> arguments,
+engine::JobGraph build_graph(const JobBuilder& builder, Config config, const JobFlags& flags,
                              std::optional<std::vector<std::string>> shipped = std::nullopt);
+
+/// The job's part of its help: the parameters that the builder asks for, or "" if there are none.
+std::string describe_parameters(const JobBuilder& builder);
 
 }  // namespace freshet::runtime

@@ -22,7 +22,7 @@ namespace {
 engine::JobGraph rebuild_graph(const JobBuilder& builder, const proto::Program& program) {
   const std::vector<std::string> command_line(std::from_range, program.command_line());
   engine::JobGraph graph =
-      build_graph(builder, from_pairs(program.config()), JobFlags::parse(command_line).arguments,
+      build_graph(builder, from_pairs(program.config()), JobFlags::parse(command_line),
                   std::vector<std::string>(std::from_range, program.plan().shipped()));
   if (engine::to_plan(graph).fingerprint() != program.plan().fingerprint()) {
     throw Error(

@@ -1,1 +1,1 @@
-freshet_test(async async_test.cpp LIBRARIES Freshet::api)
+freshet_test(async async_test.cpp network_test.cpp LIBRARIES Freshet::api Freshet::socket)
