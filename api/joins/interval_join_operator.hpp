@@ -62,16 +62,14 @@ class IntervalJoinOperator final : public FunctionHost<Out, Function> {
   }
 
   void on_timer(Timestamp time, TimeDomain /*domain*/) override {
-    const std::optional<Timestamp> next = keys_.modify([&](Key& key) {
-      const std::optional<Timestamp> cleanup = expire(key, time);
-      key.timer = cleanup.value_or(no_timestamp);
-      return cleanup;
+    const bool spent = keys_.modify([&](Key& key) {
+      if (is_spent(key, time)) return true;
+      key.timer = expire(key, time);
+      if (is_spent(key, time)) return true;
+      backend_->register_timer(TimeDomain::event_time, key.timer);
+      return false;
     });
-    if (next) {
-      backend_->register_timer(TimeDomain::event_time, *next);
-    } else {
-      keys_.clear();
-    }
+    if (spent) keys_.clear();
   }
 
  private:
@@ -139,11 +137,12 @@ class IntervalJoinOperator final : public FunctionHost<Out, Function> {
     }
   }
 
-  /// As JoinSide::expire(), for both sides.
-  std::optional<Timestamp> expire(Key& key, Timestamp time) {
-    const std::optional<Timestamp> left = left_->expire(key.left, time);
-    const std::optional<Timestamp> right = right_->expire(key.right, time);
-    return left && right ? std::min(left, right) : left ? left : right;
+  // As JoinSide's, for both sides.
+  [[nodiscard]] bool is_spent(const Key& key, Timestamp time) const {
+    return left_->is_spent(key.left, time) && right_->is_spent(key.right, time);
+  }
+  Timestamp expire(Key& key, Timestamp time) {
+    return std::min(left_->expire(key.left, time), right_->expire(key.right, time));
   }
 
   template <class T>

@@ -39,10 +39,9 @@ class JoinSide {
     if (!rows.several && rows.lone.time == no_timestamp) [[likely]] {
       rows.lone.time = time;
       rows.lone.row = std::move(row);
-      return;
+    } else {
+      add_to_several(rows, time, std::move(row));
     }
-    if (!std::exchange(rows.several, true)) several().add(std::exchange(rows.lone, {}));
-    several().add({time, std::move(row)});
   }
 
   /// Calls `visit(const TimedRow<T>&)` on the rows within `interval` of `time`, in order.
@@ -58,29 +57,38 @@ class JoinSide {
     }
   }
 
+  /// Whether it has no row but perhaps a lone one whose wait ended before `time`.
+  [[nodiscard]] bool is_spent(const WaitingRows<T>& rows, Timestamp time) const {
+    return !rows.several && (rows.lone.time < earlier_by(time, partners_.retention()) ||
+                             rows.lone.time == no_timestamp || time == end_of_time);
+  }
+
   /// Removes the rows whose wait ended before `time`, or all at end_of_time. Returns the
-  /// cleanup_time() of the first that is left.
-  std::optional<Timestamp> expire(WaitingRows<T>& rows, Timestamp time) {
-    const Timestamp keep_from = earlier_by(time, partners_.retention());
-    std::optional<Timestamp> oldest;
-    if (rows.several) {
-      if (time == end_of_time) {
-        several().clear();
-      } else {
-        oldest = several().remove_before(keep_from);
-      }
-      rows.several = oldest.has_value();
-    } else if (rows.lone.time != no_timestamp) {
-      if (time == end_of_time || rows.lone.time < keep_from) {
-        std::exchange(rows.lone, {});  // Assigning could keep the row's memory.
-      } else {
-        oldest = rows.lone.time;
-      }
-    }
-    return oldest.transform([&](Timestamp row_time) { return cleanup_time(row_time); });
+  /// cleanup_time() of the first that is left, or else end_of_time.
+  Timestamp expire(WaitingRows<T>& rows, Timestamp time) {
+    if (rows.several) return expire_several(rows, time);
+    if (!is_spent(rows, time)) return cleanup_time(rows.lone.time);
+    std::exchange(rows.lone, {});  // Assigning could keep the row's memory.
+    return end_of_time;
   }
 
  private:
+  [[gnu::noinline]] Timestamp expire_several(WaitingRows<T>& rows, Timestamp time) {
+    if (time == end_of_time) {
+      several().clear();
+    } else if (const auto oldest =
+                   several().remove_before(earlier_by(time, partners_.retention()))) {
+      return cleanup_time(*oldest);
+    }
+    rows.several = false;
+    return end_of_time;
+  }
+
+  [[gnu::noinline]] void add_to_several(WaitingRows<T>& rows, Timestamp time, T&& row) {
+    if (!std::exchange(rows.several, true)) several().add(std::exchange(rows.lone, {}));
+    several().add({time, std::move(row)});
+  }
+
   /// Declared on first use, because every state takes room in every key.
   RowsByTime<T>& several() {
     if (!several_) several_.emplace(backend_, name_);

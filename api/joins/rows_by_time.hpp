@@ -52,7 +52,7 @@ class RowsByTime {
         std::size_t visited = 0;
         older().index.for_each_block(top.tree, first, last, [&](NodeId id) {
           if (++visited <= cached_blocks) older().blocks->find(id);
-          older().blocks->modify(id, visit_block);
+          if (!older().blocks->peek(id, visit_block)) throw_missing_element(name_);
         });
       }
       visit_block(top.newest);

@@ -35,29 +35,6 @@ detail::Commutative<F> commutative(F function) {
 
 namespace detail {
 
-/// Holds a lambda, or a class whose life it passes on.
-template <class F>
-class Hosted {
-  static_assert(std::copy_constructible<F>,
-                "A function must be copyable, because each subtask gets its own.");
-
- public:
-  explicit Hosted(F function) : function_(std::move(function)) {}
-
-  void open([[maybe_unused]] RuntimeContext& context) {
-    if constexpr (Rich<F>) function_.open(context);
-  }
-  void snapshot_state([[maybe_unused]] CheckpointId id) {
-    if constexpr (Rich<F>) function_.snapshot_state(id);
-  }
-  void close() {
-    if constexpr (Rich<F>) function_.close();
-  }
-
- protected:
-  Sealed<F> function_;
-};
-
 /// Stands for the fold of a window whose function takes all its records.
 struct NoFold : Hosted<Nothing> {
   using Acc = Nothing;
