@@ -28,12 +28,13 @@ Environment& Harness::env() { return job_->env(); }
 
 const detail::GraphPtr& Harness::graph() const { return job_->graph(); }
 
-std::pair<AnyInput, engine::OperatorId> Harness::add_input(std::string name) {
+AnyInput Harness::add_input(std::string name, engine::Watermarks watermarks) {
   Feed& feed = job_->add_feed(name);
-  std::vector<engine::OperatorNode>& operators = graph()->operators;
-  operators.push_back(
-      {.name = std::move(name), .single = true, .make = [&feed] { return feed.make_operator(); }});
-  return {AnyInput(*job_, feed), static_cast<engine::OperatorId>(operators.size() - 1)};
+  graph()->operators.push_back({.name = std::move(name),
+                                .single = true,
+                                .make = [&feed] { return feed.make_operator(); },
+                                .watermarks = watermarks});
+  return {*job_, feed};
 }
 
 AnyOutput Harness::add_output(const detail::StreamNode& stream) {

@@ -33,8 +33,13 @@ class Harness {
 
   template <class T>
   [[nodiscard]] Input<T> input(std::string name = "Input") {
-    const auto [input, id] = add_input(std::move(name));
-    return {input, OperatorStream<T>(graph(), id)};
+    return typed<T>(add_input(std::move(name), engine::Watermarks::own));
+  }
+
+  /// Stands for an endless source without a watermark strategy, which holds back no other stream.
+  template <class T>
+  [[nodiscard]] Input<T> input_without_event_time(std::string name = "Input") {
+    return typed<T>(add_input(std::move(name), engine::Watermarks::never));
   }
 
   template <class T>
@@ -78,7 +83,13 @@ class Harness {
 
  private:
   [[nodiscard]] const detail::GraphPtr& graph() const;
-  std::pair<AnyInput, engine::OperatorId> add_input(std::string name);
+  template <class T>
+  Input<T> typed(AnyInput added) {
+    const auto id = static_cast<engine::OperatorId>(graph()->operators.size() - 1);
+    return {added, OperatorStream<T>(graph(), id)};
+  }
+
+  AnyInput add_input(std::string name, engine::Watermarks watermarks);
   AnyOutput add_output(const detail::StreamNode& stream);
 
   std::unique_ptr<TestJob> job_;

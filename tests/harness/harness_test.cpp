@@ -112,6 +112,15 @@ TEST_CASE("an idle input holds back no watermark until it resumes") {
   CHECK(out.watermark() == at(11));
 }
 
+TEST_CASE("an input without event time holds back no watermark") {
+  Harness job;
+  const auto events = job.input<int>();
+  const auto rules = job.input_without_event_time<int>();
+  const auto out = job.output(events.stream().union_with(rules.stream()));
+  events.watermark(at(10));
+  CHECK(out.watermark() == at(10));
+}
+
 TEST_CASE("the clock jumps, or stops at every timer") {
   Harness job;
   const auto in = job.input<int>();
