@@ -4,6 +4,10 @@
 #include <limits>
 #include <utility>
 
+#include <mimalloc.h>
+
+#include "freshet/engine/exec/fiber.hpp"
+
 namespace freshet::engine {
 namespace {
 
@@ -115,8 +119,11 @@ void RowQueue::spill() {
   merge_into_blocks([&](const Run& block) {
     blocks_.push(block, buffer_bytes);
     spilled_.inc(static_cast<std::int64_t>(block.size()));
+    this_fiber::yield();
   });
   account();
+  // The allocator would sit on freed pages for a second, in which many more runs come and go.
+  mi_collect(/*force=*/true);
 }
 
 std::size_t RowQueue::allowance() const {
