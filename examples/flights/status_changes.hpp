@@ -9,7 +9,7 @@
 
 namespace flights {
 
-/// Retells a flight as the changes that a departure board would have shown.
+/// Retells a flight as the changes that a departure board would have shown, each at its time.
 inline void status_changes(const Flight& flight, freshet::Collector<FlightStatus>& out) {
   using std::chrono::minutes;
   constexpr minutes grace(15);
@@ -25,6 +25,7 @@ inline void status_changes(const Flight& flight, freshet::Collector<FlightStatus
   const auto change_to = [&](const char* status, Timestamp time) {
     row.status = status;
     row.updated_at = time;
+    out.set_timestamp(time);
     out.collect(row);
   };
 

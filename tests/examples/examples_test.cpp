@@ -27,10 +27,10 @@ std::string output_of(const std::string& program, const Words& arguments = {}) {
   return result.out;
 }
 
-std::string error_of(const std::string& program, const Words& arguments) {
+std::string error_of(const std::string& program, const Words& arguments, int code = 1) {
   const TempHome home;
   const Outcome result = run_program(program, arguments);
-  REQUIRE(result.code == 1);
+  REQUIRE(result.code == code);
   return result.err;
 }
 
@@ -91,11 +91,23 @@ TEST_CASE("flights gives the same answer when throttled over many commits") {
   CHECK_THAT(board_difference(read_table(folder / "board")), Equals(""));
 }
 
+TEST_CASE("flights fails on a record that is out of order") {
+  const TempDir folder;
+  std::filesystem::copy(flights_week(), folder / "in");
+  // Throttled, so that event time has passed this flight long before it is read.
+  std::ofstream(folder / "in/EWR.csv", std::ios::app)
+      << "2013,1,1,1,1,0,1,1,1,UA,9999,N1,EWR,IAH,1,1,5,15,2013-01-01T10:00:00Z\n";
+  CHECK_THAT(error_of("flights",
+                      {"--input", folder / "in", "--table", folder / "board", "--rate", "9000"}),
+             ContainsSubstring("came late") && ContainsSubstring("UA9999"));
+}
+
 TEST_CASE("flights explains bad input") {
   const TempDir folder;
   const Words arguments{"--input", folder / "in", "--table", folder / "board"};
-  CHECK_THAT(error_of("flights", {"--table", folder / "board"}),
-             ContainsSubstring("--input is required") && ContainsSubstring("usage: flights"));
+  CHECK_THAT(error_of("flights", {"--table", folder / "board"}, 2),
+             ContainsSubstring("--input is required"));
+  CHECK_THAT(output_of("flights", {"--help"}), ContainsSubstring("--table-option"));
   CHECK_THAT(error_of("flights", {"--input", flights_week(), "--table", folder / "board",
                                   "--table-option", "write.task=2"}),
              ContainsSubstring("did you mean 'write.tasks'"));
