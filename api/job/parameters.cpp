@@ -19,6 +19,8 @@ struct Given {
   std::optional<std::string> value;
   /// "file:line", or empty for the command line.
   std::string place;
+  /// For a "-name" that follows a flag, and may be meant as its value: that flag.
+  std::string after_flag;
 };
 
 /// What one command line or file gives, by name.
@@ -124,9 +126,12 @@ struct Parameters::State {
     throw ParameterError(std::format("the parameter --{} is required", name));
   }
 
-  /// What a file has in the place of a name may be a piece of a secret, so its line stands for it.
+  /// What stands in the place of an unknown name may be a secret, so only a sure name is shown.
   static std::string mention(std::string_view name, const Given& given) {
-    return given.place.empty() ? label(name, given) : std::format("parameter at {}", given.place);
+    if (!given.place.empty()) return std::format("parameter at {}", given.place);
+    if (!given.after_flag.empty()) return std::format("parameter after --{}", given.after_flag);
+    const std::size_t end = name.find_first_of(" \t:");
+    return label(name.substr(0, end), given) + (end == std::string_view::npos ? "" : "...");
   }
 
   std::mutex mutex;
@@ -151,9 +156,13 @@ Parameters::Parameters(std::span<const std::string> arguments, bool for_help)
           i == 0 ? "the job's first argument" : std::format("an argument after --{}", name);
       continue;
     }
-    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    const bool one_dash = !word.starts_with("--");
+    const bool follows_flag = i > 0 && is_name(arguments[i - 1]) && !arguments[i - 1].contains('=');
+    std::string after_flag(one_dash && follows_flag ? name : "");
+    word.remove_prefix(one_dash ? 1 : 2);
     name = word.substr(0, word.find('='));
     Given& given = state_->layers.front()[std::string(name)].emplace_back();
+    given.after_flag = std::move(after_flag);
     if (name.size() < word.size()) {
       given.value = word.substr(name.size() + 1);
     } else if (i + 1 < arguments.size() && !is_name(arguments[i + 1])) {
@@ -199,6 +208,23 @@ template std::optional<std::string> Parameters::read_wide(const Use&,
                                                           std::optional<std::string>) const;
 template std::optional<Duration> Parameters::read_wide(const Use&, std::optional<Duration>) const;
 template std::optional<ByteSize> Parameters::read_wide(const Use&, std::optional<ByteSize>) const;
+
+int Parameters::get_int(std::string_view name, std::optional<int> fallback) const {
+  return fallback ? get(name, *fallback) : get_required<int>(name);
+}
+
+std::int64_t Parameters::get_long(std::string_view name,
+                                  std::optional<std::int64_t> fallback) const {
+  return fallback ? get(name, *fallback) : get_required<std::int64_t>(name);
+}
+
+double Parameters::get_double(std::string_view name, std::optional<double> fallback) const {
+  return fallback ? get(name, *fallback) : get_required<double>(name);
+}
+
+bool Parameters::get_boolean(std::string_view name, std::optional<bool> fallback) const {
+  return fallback ? get(name, *fallback) : get_required<bool>(name);
+}
 
 std::vector<std::string> Parameters::get_all(std::string_view name, std::string_view help) const {
   const std::scoped_lock lock(state_->mutex);

@@ -87,6 +87,12 @@ class Parameters {
     return read<T>({.name = name, .help = help});
   }
 
+  /// Flink's spellings. Without a fallback, the parameter is required.
+  int get_int(std::string_view name, std::optional<int> fallback = {}) const;
+  std::int64_t get_long(std::string_view name, std::optional<std::int64_t> fallback = {}) const;
+  double get_double(std::string_view name, std::optional<double> fallback = {}) const;
+  bool get_boolean(std::string_view name, std::optional<bool> fallback = {}) const;
+
   /// Every value of a parameter that may be repeated: the command line's, or else the last file's.
   std::vector<std::string> get_all(std::string_view name, std::string_view help = "") const;
 

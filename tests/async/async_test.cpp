@@ -298,6 +298,41 @@ TEST_CASE("a full operator lets a checkpoint pass, and asks again after a restor
   CHECK(rig.job.finished());
 }
 
+TEST_CASE("a full operator takes no more for a checkpoint than its limit") {
+  Harness job;
+  const auto in = job.input<std::string>();
+  AsyncDataStream::ordered_wait(
+      in.stream(), [](const std::string&, const ResultFuture<int>&) {}, 0ms, 1);
+  const std::string large(12 << 20, 'x');
+  for (int count = 0; count < 3; ++count) {
+    in.push(large);
+    job.snapshot();
+  }
+  in.push(large);
+  in.push(large);
+  CHECK_THROWS_WITH(job.snapshot(), ContainsSubstring("checkpoint"));
+}
+
+TEST_CASE("an input has loaded only when its answers have come") {
+  Harness job;
+  std::vector<Call> calls;
+  const auto rules = job.input<int>();
+  const auto facts = job.input<int>();
+  const auto same = [](int n) { return n; };
+  const auto out =
+      job.output(AsyncDataStream::unordered_wait(rules.stream(), Asking(calls, calls), 1s)
+                     .connect(facts.stream())
+                     .load_first()
+                     .map(same, same));
+  facts.push(2);
+  rules.push(1);
+  rules.caught_up();
+  CHECK(out.take().empty());
+  calls.at(0).future.complete(1);
+  job.run();
+  CHECK(out.take() == Ints{1, 2});
+}
+
 TEST_CASE("each record backs off on its own, also after the input's end") {
   Rig rig(true, 100,
           Exponential(4, 10ms, 50ms, 2).if_exception(RetryPredicates::has_exception).build());

@@ -22,6 +22,8 @@ TEST_CASE("parameters are read as Flink reads them") {
   CHECK(given.get_all("tag") == Strings{"x", "y=z"});
   CHECK_FALSE(given.get("off", true));
   CHECK(given.get("absent", 7) == 7);
+  CHECK((given.get_int("count") == 3 && given.get_long("absent", 1L << 40) == 1L << 40));
+  CHECK((given.get_double("low") == -1.5 && given.get_boolean("fast", false)));
   CHECK_FALSE(given.find<ByteSize>("absent"));
   CHECK_THROWS_WITH(given.reject_unknown(), "unknown parameter --last; did you mean 'fast'?");
   CHECK(given.has("last"));
@@ -44,6 +46,10 @@ TEST_CASE("an error names the parameter and never a value") {
   CHECK_THROWS_WITH(given.get_required("table"), "the parameter --table is required");
   CHECK_THROWS_WITH(given.get("password"), ContainsSubstring("write --password=VALUE"));
   given.has("inptu");
+  CHECK_THROWS_WITH(given.reject_unknown(),
+                    "unknown parameter after --password; --help lists them");
+  CHECK_THROWS_WITH(Parameters(Words{"--pin hunter2"}).reject_unknown(),
+                    "unknown parameter --pin...; --help lists them");
   given.has("hunter4");
   CHECK_THROWS_WITH(given.reject_unknown(), ContainsSubstring("an argument after --pin belongs") &&
                                                 !ContainsSubstring("hunter"));
