@@ -299,7 +299,7 @@ TEST_CASE("a full operator lets a checkpoint pass, and asks again after a restor
 }
 
 TEST_CASE("a full operator takes no more for a checkpoint than its limit") {
-  Harness job;
+  Harness job({.patience = 1ms});
   const auto in = job.input<std::string>();
   AsyncDataStream::ordered_wait(
       in.stream(), [](const std::string&, const ResultFuture<int>&) {}, 0ms, 1);
@@ -310,7 +310,7 @@ TEST_CASE("a full operator takes no more for a checkpoint than its limit") {
   }
   in.push(large);
   in.push(large);
-  CHECK_THROWS_WITH(job.snapshot(), ContainsSubstring("checkpoint"));
+  CHECK_THROWS_WITH(job.snapshot(), ContainsSubstring("the snapshot of 'AsyncWait'"));
 }
 
 TEST_CASE("an input has loaded only when its answers have come") {
