@@ -11,10 +11,10 @@
 namespace freshet {
 
 /// Clocks, and the timers of the key in hand. A key has at most one timer a time and domain.
-/// Timers are part of checkpoints, and need a keyed stream.
+/// Timers are part of checkpoints, and need a keyed stream; the clocks do not.
 class TimerService {
  public:
-  TimerService(engine::OperatorContext& context, engine::KeyedBackend& state)
+  TimerService(engine::OperatorContext& context, engine::KeyedBackend* state)
       : context_(context), state_(state) {}
 
   [[nodiscard]] Timestamp current_watermark() const { return context_.watermark(); }
@@ -24,23 +24,23 @@ class TimerService {
 
   /// Fires once the watermark reaches `time`, which it does at the latest when the input ends.
   void register_event_time_timer(Timestamp time) {
-    state_.register_timer(TimeDomain::event_time, time);
+    detail::require_keyed(state_).register_timer(TimeDomain::event_time, time);
   }
   void delete_event_time_timer(Timestamp time) {
-    state_.delete_timer(TimeDomain::event_time, time);
+    detail::require_keyed(state_).delete_timer(TimeDomain::event_time, time);
   }
 
   /// Fires once the wall clock reaches `time`, unless the input ends first.
   void register_processing_time_timer(Timestamp time) {
-    state_.register_timer(TimeDomain::processing_time, time);
+    detail::require_keyed(state_).register_timer(TimeDomain::processing_time, time);
   }
   void delete_processing_time_timer(Timestamp time) {
-    state_.delete_timer(TimeDomain::processing_time, time);
+    detail::require_keyed(state_).delete_timer(TimeDomain::processing_time, time);
   }
 
  private:
   engine::OperatorContext& context_;
-  engine::KeyedBackend& state_;
+  engine::KeyedBackend* state_;
 };
 
 /// What a process function knows of the record or timer in hand.
@@ -54,7 +54,7 @@ class ProcessContext : public RuntimeContext {
   /// Its event time, or no_timestamp.
   [[nodiscard]] Timestamp timestamp() const { return clock_.main->timestamp(); }
   [[nodiscard]] Timestamp current_watermark() const { return context_->watermark(); }
-  [[nodiscard]] TimerService timer_service() const { return {*context_, keyed_state()}; }
+  [[nodiscard]] TimerService timer_service() const { return {*context_, keyed_state_}; }
 
   /// Emits to the stream that get_side_output(tag) returns.
   template <class T>

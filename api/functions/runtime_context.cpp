@@ -41,7 +41,7 @@ bool RuntimeContext::owns_key(std::string_view key) const {
          subtask_index();
 }
 
-void RuntimeContext::throw_not_keyed() {
+void detail::throw_not_keyed() {
   throw Error("keyed state and timers need a keyed stream: call key_by() first");
 }
 

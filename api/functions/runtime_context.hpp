@@ -15,6 +15,17 @@
 #include "freshet/engine/task/operator_context.hpp"
 
 namespace freshet {
+namespace detail {
+
+[[noreturn]] void throw_not_keyed();
+
+inline engine::KeyedBackend& require_keyed(engine::KeyedBackend* state) {
+  if (state == nullptr) [[unlikely]]
+    throw_not_keyed();
+  return *state;
+}
+
+}  // namespace detail
 
 /// What a function or an operator knows of its subtask, and what the engine does for it. A copy
 /// lasts as long as that subtask. Use it only inside the engine's calls, never from pool work.
@@ -136,18 +147,12 @@ class RuntimeContext {
   void print(std::string_view lines) { context_->print(lines); }
 
  protected:
-  engine::KeyedBackend& keyed_state() const {
-    if (keyed_state_ == nullptr) [[unlikely]]
-      throw_not_keyed();
-    return *keyed_state_;
+  [[nodiscard]] engine::KeyedBackend& keyed_state() const {
+    return detail::require_keyed(keyed_state_);
   }
 
   engine::OperatorContext* context_ = nullptr;
   detail::StateClock clock_;
-
- private:
-  [[noreturn]] static void throw_not_keyed();
-
   engine::KeyedBackend* keyed_state_ = nullptr;
 };
 

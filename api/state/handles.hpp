@@ -214,6 +214,12 @@ class MapState {
     state_([&](auto& state) { state.put(key, std::move(value)); });
   }
 
+  /// Takes any range of pairs, such as a std::map.
+  template <class Entries = std::vector<std::pair<K, V>>>
+  void put_all(const Entries& entries) const {
+    for (const auto& [key, value] : entries) put(key, value);
+  }
+
   /// Calls `function(V&)` on the key's value, which is first set to `V{}` if there is none, and
   /// returns a copy of its result.
   template <class Function>

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "freshet/api/streams/data_stream.hpp"
@@ -16,28 +17,29 @@ namespace detail {
 template <class T, class F>
 class Reducer final : public RichFunction {
  public:
-  explicit Reducer(F function) : fold_(std::move(function)) {}
+  Reducer(F function, std::optional<StateTtlConfig> ttl) : fold_(std::move(function)), ttl_(ttl) {}
 
   void open(RuntimeContext& context) override {
-    so_far_ = context.value_state<T>("reduced");
+    so_far_ = ttl_ ? context.value_state<T>("reduced", *ttl_) : context.value_state<T>("reduced");
     fold_.open(context);
   }
   void snapshot_state(CheckpointId id) override { fold_.snapshot_state(id); }
   void close() override { fold_.close(); }
 
-  T add(T&& value) {
-    if (!so_far_.has_value()) {
-      so_far_.update(value);
-      return std::move(value);
-    }
-    return so_far_.modify([&](T& so_far) -> T {
-      fold_.add(so_far, std::move(value));
-      return so_far;
+  void add(T&& value, Collector<T>& out) {
+    so_far_.upsert([&](T& so_far, bool fresh) {
+      if (fresh) {
+        so_far = std::move(value);
+      } else {
+        fold_.add(so_far, std::move(value));
+      }
+      out.collect(std::as_const(so_far));
     });
   }
 
  private:
   ReduceFold<T, F> fold_;
+  std::optional<StateTtlConfig> ttl_;
   ValueState<T> so_far_;
 };
 
@@ -86,13 +88,16 @@ class KeyedStream : public DataStream<T>, public detail::Aggregations<T> {
   }
 
   /// `T(T so_far, T value)`, or a ReduceFunction. Emits the key's new value for every record.
+  /// With a time to live, a key that has been quiet for so long starts again.
   template <class F>
-  OperatorStream<T> reduce(F function) const {
-    return detail::add_function<T>("Reduce", {&this->node()},
-                                   detail::Reducer<T, F>(std::move(function)),
-                                   detail::step<T>([](auto& f, T&& value, auto&, auto& out) {
-                                     out.collect(f.add(std::move(value)));
-                                   }));
+  OperatorStream<T> reduce(F function, std::optional<StateTtlConfig> ttl = {}) const {
+    auto reduced = detail::add_function<T>(
+        "Reduce", {&this->node()}, detail::Reducer<T, F>(std::move(function), ttl),
+        detail::step<T>(
+            [](auto& f, T&& value, auto&, auto& out) { f.add(std::move(value), out); }));
+    this->node().graph->operators.back().state_is_bounded =
+        ttl && ttl->update_type() != StateTtlConfig::UpdateType::disabled;
+    return reduced;
   }
 
   /// Groups each key's records into the windows that `assigner` gives them.
