@@ -27,7 +27,7 @@ class Reconcile final
     if (const auto payment = payment_.value()) {
       payment_.clear();
       context.timer_service().delete_event_time_timer(deadline(payment->time));
-      out.collect(digest(order, *payment));
+      out.collect(pair_digest(order, *payment));
     } else {
       context.timer_service().register_event_time_timer(deadline(order.time));
       order_.update(std::move(order));
@@ -38,7 +38,7 @@ class Reconcile final
     if (const auto order = order_.value()) {
       order_.clear();
       context.timer_service().delete_event_time_timer(deadline(order->time));
-      out.collect(digest(*order, payment));
+      out.collect(pair_digest(*order, payment));
     } else {
       context.timer_service().register_event_time_timer(deadline(payment.time));
       payment_.update(payment);
@@ -56,27 +56,14 @@ class Reconcile final
     return freshet::Timestamp(freshet::Duration(time) + std::chrono::seconds(5));
   }
 
-  static std::int64_t digest(const Order& order, const Payment& payment) {
-    return mix(order.id * order.status.size() + order.user * payment.amount);
-  }
-
   freshet::ValueState<Order> order_;
   freshet::ValueState<Payment> payment_;
 };
 
-template <auto make>
-auto timed_stream(freshet::Environment& env, std::int64_t count) {
-  using Event = decltype(make(0));
-  return env.from_source(
-      freshet::GeneratorSource(count, [](std::uint64_t index) { return make(index); }),
-      freshet::WatermarkStrategy<Event>::for_monotonous_timestamps().with_timestamp_assigner(
-          &Event::time));
-}
-
 void build(freshet::Environment& env) {
   const std::int64_t pairs = event_count(env) / 2;
-  timed_stream<make_order>(env, pairs)
-      .connect(timed_stream<make_payment>(env, pairs))
+  event_stream<make_order>(env, pairs)
+      .connect(event_stream<make_payment>(env, pairs))
       .key_by(&Order::id, &Payment::order)
       .process(Reconcile())
       .sink_to(ChecksumSink());

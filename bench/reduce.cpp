@@ -10,13 +10,6 @@
 namespace bench {
 namespace {
 
-/// Running sums depend on how the readers interleave. These terms telescope, so their total does
-/// not, yet it is off if any one sum is.
-std::int64_t digest(const Order& total) {
-  const std::int64_t after = (total.user << 32) + total.amount;
-  return mix(after) - mix(after - amount_of(total.id));
-}
-
 void build(freshet::Environment& env) {
   env.from_sequence(0, event_count(env) - 1)
       .map([](std::int64_t index) { return make_order(index); })
@@ -26,7 +19,9 @@ void build(freshet::Environment& env) {
         total.amount += order.amount;
         return total;
       })
-      .map([](const Order& total) { return digest(total); })
+      .map([](const Order& total) {
+        return step_digest(total.user, total.amount - amount_of(total.id), total.amount);
+      })
       .sink_to(ChecksumSink());
 }
 

@@ -36,16 +36,8 @@ class AnyCollector {
 template <class T>
 class Collector final : public detail::AnyCollector {
  public:
-  void collect(const T& value) { collect(T(value)); }
-
-  void collect(T&& value) {
-    if constexpr (owns_heap<T>) heap_bytes_ += heap_size(value);
-    batch_.rows.push_back(std::move(value));
-    batch_.timestamps.push_back(timestamp_);
-    if (batch_.rows.size() == max_rows || heap_bytes_ >= engine::max_batch_bytes) [[unlikely]] {
-      flush();
-    }
-  }
+  void collect(const T& value) { append(value); }
+  void collect(T&& value) { append(std::move(value)); }
 
   [[gnu::noinline]] void flush() override {
     if (batch_.empty()) return;
@@ -55,6 +47,16 @@ class Collector final : public detail::AnyCollector {
   }
 
  private:
+  template <class Value>
+  void append(Value&& value) {
+    if constexpr (owns_heap<T>) heap_bytes_ += heap_size(value);
+    batch_.rows.push_back(std::forward<Value>(value));
+    batch_.timestamps.push_back(timestamp_);
+    if (batch_.rows.size() == max_rows || heap_bytes_ >= engine::max_batch_bytes) [[unlikely]] {
+      flush();
+    }
+  }
+
   static constexpr std::size_t max_rows =
       std::clamp<std::size_t>(engine::max_batch_bytes / sizeof(T), 1, engine::max_batch_rows);
 

@@ -88,6 +88,7 @@ std::size_t Expiry::clean_due_keys(ExpiringState& state, std::size_t most) {
 void Expiry::adopt(ExpiringState& state, Timestamp now) {
   const StateFormat& format = state.column_.format();
   if (cache_.columns().has_other_stamps(format)) {
+    cache_.release();
     cache_.for_each_key([&] {
       cache_.touch();
       state.note_empty();

@@ -4,6 +4,16 @@
 #include <xxhash.h>
 
 namespace freshet::engine {
+namespace {
+
+template <std::size_t Bytes>
+void hash_all(std::span<const PackedKey> keys, std::span<std::uint64_t> hashes) {
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    hashes[row] = XXH3_64bits(keys[row].short_key().data(), Bytes);
+  }
+}
+
+}  // namespace
 
 void KeyColumn::clear() {
   keys_.clear();
@@ -11,11 +21,27 @@ void KeyColumn::clear() {
   long_ends_.clear();
 }
 
+void KeyColumn::reset(std::size_t rows) {
+  clear();
+  keys_.resize(rows);
+}
+
 void KeyColumn::seal() {
   hashes_.resize(size());
   for (std::size_t row = 0; row < hashes_.size(); ++row) {
     const std::string_view key = (*this)[row];
     hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
+  }
+}
+
+void KeyColumn::seal(std::size_t key_bytes) {
+  hashes_.resize(size());
+  if (key_bytes == sizeof(std::uint64_t)) {
+    hash_all<sizeof(std::uint64_t)>(keys_, hashes_);
+  } else if (key_bytes == sizeof(std::uint32_t)) {
+    hash_all<sizeof(std::uint32_t)>(keys_, hashes_);
+  } else {
+    seal();
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -34,9 +35,27 @@ constexpr std::uint32_t first_key_group(std::uint32_t subtask, std::uint32_t par
 class alignas(8) PackedKey {
  public:
   static constexpr std::size_t longest_short = 23;
+  /// Every string has a buffer of this size, of which a small one fills a part.
+  static constexpr std::size_t small_bytes = 16;
+  static_assert(std::string().capacity() + 1 >= small_bytes);
 
   void set_short(std::string_view key) {
     key.copy(bytes_.data(), key.size());
+    size_ = static_cast<std::uint8_t>(key.size());
+  }
+  /// As set_short(), without a branch on the size, which words and names make unpredictable.
+  void set_small(const std::string& key) {
+    static constexpr auto mask = [] {
+      std::array<char, 2 * small_bytes> ones_then_zeros{};
+      std::fill_n(ones_then_zeros.begin(), small_bytes, '\xff');
+      return ones_then_zeros;
+    }();
+    using Bytes = std::array<char, small_bytes>;
+    Bytes bytes;
+    std::memcpy(bytes.data(), key.data(), small_bytes);
+    const char* const keep = mask.data() + small_bytes - key.size();
+    for (std::size_t i = 0; i < small_bytes; ++i) bytes[i] &= keep[i];
+    std::memcpy(bytes_.data(), bytes.data(), small_bytes);
     size_ = static_cast<std::uint8_t>(key.size());
   }
   void set_long(std::size_t number) {
@@ -66,17 +85,34 @@ class KeyColumn {
  public:
   void clear();
 
-  void push_back(std::string_view encoded_key) {
-    PackedKey& packed = keys_.emplace_back();
+  /// Replaces its keys with `rows` empty ones, each of which may be set once.
+  void reset(std::size_t rows);
+
+  void set(std::size_t row, std::string_view encoded_key) {
     if (encoded_key.size() <= PackedKey::longest_short) {
-      packed.set_short(encoded_key);
+      keys_[row].set_short(encoded_key);
     } else {
-      packed.set_long(add_long(encoded_key));
+      keys_[row].set_long(add_long(encoded_key));
     }
   }
 
-  /// Hashes all keys. Call it once after the last push_back().
+  void set_string(std::size_t row, const std::string& key) {
+    if (key.size() <= PackedKey::small_bytes) {
+      keys_[row].set_small(key);
+    } else {
+      set(row, key);
+    }
+  }
+
+  void push_back(std::string_view encoded_key) {
+    keys_.emplace_back();
+    set(keys_.size() - 1, encoded_key);
+  }
+
+  /// Hashes all keys. Call it once after the last is in.
   void seal();
+  /// The same, if all keys have this size.
+  void seal(std::size_t key_bytes);
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] std::span<const std::uint64_t> hashes() const { return hashes_; }

@@ -77,22 +77,21 @@ inline Slot KeyTable::probe(const KeyColumn& keys, std::size_t row,
   return index_[at].slot;
 }
 
-void KeyTable::find_or_add(const KeyColumn& keys, std::size_t begin, std::size_t end,
-                           std::span<Slot> slots, std::vector<std::uint32_t>& added) {
+void KeyTable::find_or_add(const KeyColumn& keys, std::span<Slot> slots,
+                           std::vector<std::uint32_t>& added) {
   if (!is_large()) {
-    for (std::size_t row = begin; row < end; ++row) slots[row] = probe(keys, row, added);
+    for (std::size_t row = 0; row < slots.size(); ++row) slots[row] = probe(keys, row, added);
     return;
   }
   // Each row passes three steps, far enough apart that none waits for memory.
   const std::span<const std::uint64_t> hashes = keys.hashes();
-  if (begin == 0) {
-    const std::size_t first = std::min(lookahead, hashes.size());
-    for (std::size_t row = 0; row < std::min(2 * lookahead, hashes.size()); ++row) {
-      prefetch_entry(hashes[row]);
-    }
-    for (std::size_t row = 0; row < first; ++row) slots[row] = prefetch_header(hashes[row]);
+  for (std::size_t row = 0; row < std::min(2 * lookahead, hashes.size()); ++row) {
+    prefetch_entry(hashes[row]);
   }
-  for (std::size_t row = begin; row < end; ++row) {
+  for (std::size_t row = 0; row < std::min(lookahead, hashes.size()); ++row) {
+    slots[row] = prefetch_header(hashes[row]);
+  }
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
     if (const std::size_t far = row + (2 * lookahead); far < hashes.size()) {
       prefetch_entry(hashes[far]);
     }

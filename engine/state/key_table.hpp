@@ -36,11 +36,9 @@ class KeyTable {
   /// Makes room for `count` more keys, which may raise capacity().
   void reserve(std::size_t count);
 
-  /// Sets `slots[row]` for each row in [begin, end), and appends to `added` the rows whose keys
-  /// were new. Room must have been reserved. Calls should go through a column in order, as each
-  /// prefetches for the next.
-  void find_or_add(const KeyColumn& keys, std::size_t begin, std::size_t end, std::span<Slot> slots,
-                   std::vector<std::uint32_t>& added);
+  /// Sets `slots[row]` for each row, and appends to `added` the rows whose keys were new. Room must
+  /// have been reserved.
+  void find_or_add(const KeyColumn& keys, std::span<Slot> slots, std::vector<std::uint32_t>& added);
 
   void erase(Slot slot);
 

@@ -1,5 +1,6 @@
 #include "freshet/engine/state/keyed_backend.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -17,13 +18,24 @@ KeyedBackend::KeyedBackend(KeyedBackendSetup setup)
 
 KeyedBackend::~KeyedBackend() = default;
 
-TimerColumn& KeyedBackend::timers(TimeDomain domain) {
-  TimerColumn*& timers = timers_[std::to_underlying(domain)];
-  if (timers == nullptr) [[unlikely]] {
-    timers = &cache_.columns().add<TimerColumn>(cache_, TimerColumn::format_for(domain),
-                                                rows::timer_prefix(domain));
-  }
-  return *timers;
+std::span<const Slot> KeyedBackend::resolve(const KeyColumn& keys) {
+  constexpr std::size_t head_start = 4;
+  cache_.resolve(keys, slots_);
+  upcoming_ = cache_.is_large() ? std::span<const Slot>(slots_) : std::span<const Slot>();
+  for (std::size_t step = 0; step < head_start; ++step) prefetch_upcoming();
+  return slots_;
+}
+
+void KeyedBackend::prefetch_upcoming() {
+  constexpr std::size_t step = 4;
+  selects_until_prefetch_ = std::min(step, upcoming_.size());
+  cache_.prefetch(upcoming_.first(selects_until_prefetch_));
+  upcoming_ = upcoming_.subspan(selects_until_prefetch_);
+}
+
+void KeyedBackend::add_timers(TimeDomain domain) {
+  timers_[std::to_underlying(domain)] = &cache_.columns().add<TimerColumn>(
+      cache_, TimerColumn::format_for(domain), rows::timer_prefix(domain));
 }
 
 void KeyedBackend::register_timer(TimeDomain domain, Timestamp time) { timers(domain).add(time); }

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "freshet/engine/base/time.hpp"
@@ -56,21 +57,28 @@ class KeyedBackend {
 
   /// Brings a sealed column's keys into memory. Their slots last until the next resolve() or
   /// release().
-  std::span<const Slot> resolve(const KeyColumn& keys) {
-    cache_.resolve(keys, slots_);
-    return slots_;
+  std::span<const Slot> resolve(const KeyColumn& keys);
+  /// Makes a key the one that state handles and timers refer to. It is fastest when called for
+  /// each of resolve()'s slots in turn.
+  void select(Slot slot) {
+    cache_.select(slot);
+    if (--selects_until_prefetch_ == 0) prefetch_upcoming();
   }
-  /// Makes a key the one that state handles and timers refer to.
-  void select(Slot slot) { cache_.select(slot); }
   /// The encoding of the selected key. It lasts until the next call of another method.
   [[nodiscard]] std::string_view current_key() const { return cache_.key(cache_.selected()); }
   /// Follows each batch or run of timers. It unselects the key, and keeps memory within its limit.
-  void release() { cache_.release(); }
+  void release() {
+    upcoming_ = {};
+    cache_.release();
+  }
 
   /// Selects each key that has any state or timer, on disk too, and calls `visit`, which may use
   /// and change them. The order is not defined. It begins and ends with release(), so it cannot be
   /// called while a batch's slots are in use, nor from `visit`.
-  void for_each_key(const std::function<void()>& visit) { cache_.for_each_key(visit); }
+  void for_each_key(const std::function<void()>& visit) {
+    release();
+    cache_.for_each_key(visit);
+  }
 
   /// A key has at most one timer for each time and domain.
   void register_timer(TimeDomain domain, Timestamp time);
@@ -100,7 +108,13 @@ class KeyedBackend {
   Expiry& expiry() { return expiry_; }
 
  private:
-  TimerColumn& timers(TimeDomain domain);
+  TimerColumn& timers(TimeDomain domain) {
+    if (timers_[std::to_underlying(domain)] == nullptr) [[unlikely]]
+      add_timers(domain);
+    return *timers_[std::to_underlying(domain)];
+  }
+  void add_timers(TimeDomain domain);
+  void prefetch_upcoming();
   void adopt_formats(const proto::KeyedSnapshot& snapshot);
   void warm_cache();
 
@@ -109,6 +123,10 @@ class KeyedBackend {
   StateCache cache_;
   Expiry expiry_;
   std::vector<Slot> slots_;
+  /// The slots whose cells are still to be prefetched, which overlaps with the work on earlier
+  /// rows.
+  std::span<const Slot> upcoming_;
+  std::size_t selects_until_prefetch_ = 0;
   /// By domain; null until it has had a timer.
   std::array<TimerColumn*, 2> timers_{};
 };

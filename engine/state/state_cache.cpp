@@ -1,6 +1,5 @@
 #include "freshet/engine/state/state_cache.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
@@ -31,18 +30,13 @@ void StateCache::find_or_add(const KeyColumn& keys, std::vector<Slot>& slots) {
   columns_.resize(keys_.capacity());
   slots.resize(keys.size());
   added_.clear();
-  if (!keys_.is_large()) {
-    keys_.find_or_add(keys, 0, keys.size(), slots, added_);
-    return;
-  }
-  // The cells of a few rows arrive while the next few are looked up.
-  constexpr std::size_t step = 8;
-  for (std::size_t begin = 0; begin < keys.size(); begin += step) {
-    const std::size_t count = std::min(step, keys.size() - begin);
-    keys_.find_or_add(keys, begin, begin + count, slots, added_);
-    columns_.prefetch(std::span(slots).subspan(begin, count));
-  }
-  columns_.prefetch_heap(slots);
+  keys_.find_or_add(keys, slots, added_);
+  if (keys_.is_large()) columns_.prefetch_heap(slots);
+}
+
+void StateCache::prefetch(std::span<const Slot> slots) {
+  for (const Slot slot : slots) __builtin_prefetch(&keys_[slot]);
+  columns_.prefetch(slots);
 }
 
 void StateCache::read_added(const KeyColumn& keys, std::span<const Slot> slots) {

@@ -29,7 +29,7 @@ class StateCache {
   /// Unselects the key, frees the slots of empty keys, and spills if memory is over its limit.
   void release();
 
-  /// See KeyedBackend.
+  /// See KeyedBackend. It follows a release().
   void for_each_key(const std::function<void()>& visit);
 
   void select(Slot slot) { selected_ = slot; }
@@ -67,6 +67,9 @@ class StateCache {
   /// Rises with each release().
   [[nodiscard]] std::uint64_t batch_number() const { return batch_number_; }
 
+  /// Whether its keys are likely to miss the processor's cache.
+  [[nodiscard]] bool is_large() const { return keys_.is_large(); }
+  void prefetch(std::span<const Slot> slots);
   /// For a key that will soon be selected without a lookup.
   void prefetch(Slot slot) {
     if (!keys_.is_large()) return;

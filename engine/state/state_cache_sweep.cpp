@@ -10,7 +10,6 @@
 namespace freshet::engine {
 
 void StateCache::for_each_key(const std::function<void()>& visit) {
-  release();
   if (absent_.bytes() > 0 && store_.is_open()) visit_absent_keys(visit);
   visit_cached_keys(visit);
   release();

@@ -78,7 +78,7 @@ TEST_CASE("misusing a state is a clear error") {
 
   select_key(*backend, "a");
   list.add(1);
-  map.put(1, 2);
+  map.put_all({{1, 5}, {1, 2}});
   const auto inside = ContainsSubstring("inside its own");
   CHECK_THROWS_WITH(value.modify([&](int&) { value.clear(); }), inside);
   CHECK_THROWS_WITH(list.for_each([&](int) { list.add(2); }), inside);
@@ -318,6 +318,26 @@ TEST_CASE("operator state keeps its place, or is dealt out evenly") {
   CHECK(read(4) == Lists{{1, 5}, {2, 6}, {3}, {4}});
   CHECK(read(4) == Lists{{1, 5}, {2, 6}, {3}, {4}});
   CHECK(read(2) == Lists{{1, 2, 3}, {5, 6, 4}});
+}
+
+TEST_CASE("every way of filling a key column gives the same keys and the stable hash") {
+  std::mt19937 random(1);
+  for (std::size_t size = 0; size < 40; ++size) {
+    // What a longer string left in the buffer is no part of the key.
+    std::string key(random() % 2 == 0 ? 15 : 50, '?');
+    key.resize(size);
+    std::ranges::generate(key, [&] { return static_cast<char>(random()); });
+    engine::KeyColumn keys;
+    keys.reset(1);
+    keys.set_string(0, key);
+    keys.push_back(key);
+    CHECK(keys[0] == key);
+    CHECK((!keys.packed(0).is_short() || keys.packed(0) == keys.packed(1)));
+    keys.seal();
+    CHECK(keys.hashes()[0] == stable_hash(key));
+    keys.seal(size);
+    CHECK(keys.hashes()[1] == stable_hash(key));
+  }
 }
 
 TEST_CASE("each key group has one owner") {
