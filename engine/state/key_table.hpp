@@ -41,6 +41,10 @@ class KeyTable {
   void find_or_add(const KeyColumn& keys, std::span<Slot> slots, std::vector<std::uint32_t>& added);
 
   void erase(Slot slot);
+  /// For a key that will soon be erased.
+  void prefetch_for_erase(Slot slot) const {
+    __builtin_prefetch(&index_[home(headers_[slot].hash)]);
+  }
 
   /// Gives up the slots from `capacity` on, which must be unused.
   void shrink(std::size_t capacity);

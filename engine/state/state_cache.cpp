@@ -80,7 +80,12 @@ void StateCache::release() {
 }
 
 void StateCache::free_empty() {
-  for (const Slot slot : maybe_empty_) {
+  constexpr std::size_t lookahead = 16;
+  for (std::size_t ahead = lookahead; const Slot slot : maybe_empty_) {
+    if (ahead < maybe_empty_.size() && keys_.is_large()) {
+      const Slot soon = maybe_empty_[ahead++];
+      if (keys_[soon].states == 0) keys_.prefetch_for_erase(soon);
+    }
     const KeyHeader& header = keys_[slot];
     if (header.in_use && header.states == 0 && !header.stored) keys_.erase(slot);
   }

@@ -107,7 +107,7 @@ std::optional<Timestamp> TimerColumn::pop_due(Timestamp limit) {
     }
     if (queue_.empty() || queue_.front_time() > limit) return std::nullopt;
     const Timestamp time = queue_.front_time();
-    if (const Slot soon = queue_.peek(8); soon != no_slot) cache_.prefetch(soon);
+    if (const Slot soon = queue_.peek(16); soon != no_slot) cache_.prefetch(soon);
     const Slot slot = queue_.pop();
     if (is_earliest(slot, time)) {
       cache_.select(slot);
