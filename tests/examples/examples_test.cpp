@@ -50,6 +50,19 @@ TEST_CASE("union_connect prints every element of both types") {
         Words{"Int: 1", "Int: 2", "Int: 3", "Int: 4", "Long: 1", "Long: 2", "Long: 3"});
 }
 
+TEST_CASE("top_pages prints the leaders of each sliding window, in order") {
+  const std::string parallelism = GENERATE("1", "3");
+  CHECK(output_of("top_pages", {"-p", parallelism}) ==
+        "09:05  / 120  /search 90  /cart 60\n"
+        "09:10  / 240  /search 180  /cart 120\n"
+        "09:15  / 360  /search 270  /cart 180\n"
+        "09:20  / 300  /search 210  /cart 150\n"
+        "09:25  /sale 300  / 240  /search 150\n"
+        "09:30  /sale 450  / 180  /cart 90\n"
+        "09:35  /sale 300  / 120  /cart 60\n"
+        "09:40  /sale 150  / 60  /cart 30\n");
+}
+
 TEST_CASE("word_count prints running counts") {
   const std::string parallelism = GENERATE("1", "3");
   CHECK(sorted_lines(output_of("word_count", {"-p", parallelism})) ==

@@ -1,0 +1,2 @@
+add_executable(top_pages top_pages.cpp)
+target_link_libraries(top_pages PRIVATE Freshet::freshet)
