@@ -88,8 +88,8 @@ inline constexpr bool is_std_array<std::array<T, Size>> = true;
 
 template <class T>
 inline constexpr bool is_vector = is_instance<T, std::vector>;
-template <class T, std::size_t Inline>
-inline constexpr bool is_vector<boost::container::small_vector<T, Inline>> = true;
+template <class T, std::size_t Inline, class Options>
+inline constexpr bool is_vector<boost::container::small_vector<T, Inline, void, Options>> = true;
 
 template <class T>
 inline constexpr bool is_decimal = false;

@@ -30,9 +30,6 @@ template <class T, class Assigner>
 struct WindowPlan {
   template <class Fold, class Emitter>
   auto add_operator(const Fold& fold, const Emitter& emitter) const {
-    static_assert(Fold::can_merge || !Assigner::merges_windows,
-                  "Sessions merge, so their AggregateFunction needs a public "
-                  "void merge(Acc& into, const Acc& other).");
     if constexpr (!std::same_as<Fold, NoFold>) {
       if (auto stream = add_fast_operator(fold, emitter)) return *std::move(stream);
     }

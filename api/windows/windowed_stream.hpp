@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -95,29 +96,32 @@ class Windowed : public Aggregations<T> {
     return self;
   }
 
-  /// `T(T so_far, T value)` or a ReduceFunction, perhaps inside commutative().
-  template <class F>
-  OperatorStream<T> reduce(F function) const {
-    return plan_.add_operator(ReduceFold<T, F>(std::move(function)), ResultEmitter<T>());
+  /// `T(T so_far, T value)` or a ReduceFunction, perhaps inside commutative(). A `step`, which is
+  /// what process() or apply() takes, gets the result. If it is a lambda, it may take the result
+  /// itself in place of an Iterable of one.
+  template <class Given = void, class F, class... Step>
+  auto reduce(F function, Step... step) const {
+    if constexpr (is_reduce_function<F, T>) {
+      return add_fold<Given>(ReduceFold<T, F>(std::move(function)), std::move(step)...);
+    } else {
+      static_assert(false, "reduce() takes a function T(T, T) or a ReduceFunction<T>.");
+    }
   }
 
-  /// Gives the result to `step`, which is what process() or apply() takes. A lambda may take the
-  /// result itself in place of an Iterable of one.
-  template <class Given = void, class F, class Step>
-  auto reduce(F function, Step step) const {
-    return add_with_step<Given>(ReduceFold<T, F>(std::move(function)), std::move(step));
-  }
-
-  /// An AggregateFunction.
-  template <class F>
-  auto aggregate(F function) const {
-    return plan_.add_operator(fold_of(std::move(function)), ResultEmitter<typename F::Output>());
-  }
-
-  /// Gives the result to `step`, as reduce() does.
-  template <class Given = void, class F, class Step>
-  auto aggregate(F function, Step step) const {
-    return add_with_step<Given>(fold_of(std::move(function)), std::move(step));
+  /// An AggregateFunction, and perhaps a step for its result, as in reduce().
+  template <class Given = void, class F, class... Step>
+  auto aggregate(F function, Step... step) const {
+    if constexpr (!requires {
+                    requires Aggregate<F> && std::convertible_to<T, typename F::Input>;
+                  }) {
+      static_assert(false, "aggregate() takes an AggregateFunction<T, Acc, Out>.");
+    } else if constexpr (Assigner::merges_windows && !MergingAggregate<F>) {
+      static_assert(false,
+                    "Sessions merge, so their AggregateFunction needs a public "
+                    "void merge(Acc& into, const Acc& other).");
+    } else {
+      return add_fold<Given>(AggregateFold<T, F>(std::move(function)), std::move(step)...);
+    }
   }
 
   /// `void(const Key&, WindowContext<Window>&, const Iterable<T>&, Collector<Out>&)`, or a
@@ -125,13 +129,14 @@ class Windowed : public Aggregations<T> {
   template <class Given = void, class F>
   auto process(F function) const {
     using Out = Collected<Given, F>;
-    static_assert(
-        ProcessesWindows<F, const Iterable<T>&, Out, Window, Key...>,
-        "process() on windows takes a function (const Key&, WindowContext<Window>&, const "
-        "Iterable<T>&, Collector<Out>&) or a ProcessWindowFunction<T, Out, Key, Window>, "
-        "both without the key after window_all().");
-    return plan_.add_operator(
-        NoFold(), FunctionEmitter<F, CallForm{}, T, Out, Window, Key...>(std::move(function)));
+    if constexpr (ProcessesWindows<F, const Iterable<T>&, Out, Window, Key...>) {
+      return add_function<CallForm{}, Out, T>(NoFold(), std::move(function));
+    } else {
+      static_assert(false,
+                    "process() on windows takes a function (const Key&, WindowContext<Window>&, "
+                    "const Iterable<T>&, Collector<Out>&) or a ProcessWindowFunction<T, Out, Key, "
+                    "Window>, both without the key after window_all().");
+    }
   }
 
   /// `void(const Key&, const Window&, const Iterable<T>&, Collector<Out>&)`, or a WindowFunction
@@ -139,13 +144,14 @@ class Windowed : public Aggregations<T> {
   template <class Given = void, class F>
   auto apply(F function) const {
     using Out = Collected<Given, F>;
-    static_assert(AppliesToWindows<F, const Iterable<T>&, Out, Window, Key...>,
-                  "apply() on windows takes a function (const Key&, const Window&, const "
-                  "Iterable<T>&, Collector<Out>&) or a WindowFunction<T, Out, Key, Window>, both "
-                  "without the key after window_all().");
-    constexpr CallForm form{.with_context = false};
-    return plan_.add_operator(
-        NoFold(), FunctionEmitter<F, form, T, Out, Window, Key...>(std::move(function)));
+    if constexpr (AppliesToWindows<F, const Iterable<T>&, Out, Window, Key...>) {
+      return add_function<CallForm{.with_context = false}, Out, T>(NoFold(), std::move(function));
+    } else {
+      static_assert(false,
+                    "apply() on windows takes a function (const Key&, const Window&, const "
+                    "Iterable<T>&, Collector<Out>&) or a WindowFunction<T, Out, Key, Window>, both "
+                    "without the key after window_all().");
+    }
   }
 
  protected:
@@ -171,19 +177,29 @@ class Windowed : public Aggregations<T> {
   }
 
  private:
-  template <class F>
-  static auto fold_of(F function) {
-    static_assert(
-        requires { requires Aggregate<F> && std::convertible_to<T, typename F::Input>; },
-        "aggregate() takes an AggregateFunction<T, Acc, Out>.");
-    return AggregateFold<T, F>(std::move(function));
+  template <class Given, class Fold>
+  auto add_fold(const Fold& fold) const {
+    return plan_.add_operator(fold, ResultEmitter<typename Fold::Result>());
   }
 
   template <class Given, class Fold, class Step>
-  auto add_with_step(const Fold& fold, Step step) const {
+  auto add_fold(const Fold& fold, Step step) const {
+    using In = Fold::Result;
+    using Out = Collected<Given, Step>;
+    constexpr std::optional<CallForm> form = form_of_step<Step, In, Out, Window, Key...>();
+    if constexpr (form) {
+      return add_function<*form, Out, In>(fold, std::move(step));
+    } else {
+      static_assert(false,
+                    "The step after reduce() or aggregate() is what process() or apply() takes, "
+                    "for the type of their result.");
+    }
+  }
+
+  template <CallForm Form, class Out, class In, class Fold, class F>
+  auto add_function(const Fold& fold, F function) const {
     return plan_.add_operator(
-        fold, emitter_after_fold<Collected<Given, Step>, typename Fold::Result, Window, Key...>(
-                  std::move(step)));
+        fold, FunctionEmitter<F, Form, In, Out, Window, Key...>(std::move(function)));
   }
 
   WindowPlan<T, Assigner> plan_;

@@ -2,10 +2,13 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <functional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
+#include "freshet/api/streams/data_stream.hpp"
 #include "freshet/api/types/kind.hpp"
 
 namespace freshet::detail {
@@ -96,6 +99,17 @@ concept OrderedField = requires(const FieldOf<Field, T>& value) {
 template <class Field, class T>
 concept WritableField = std::same_as<std::invoke_result_t<const Field&, T&>, FieldOf<Field, T>&>;
 
+template <class Field, class T>
+concept NumericField =
+    WritableField<Field, T> && !std::is_enum_v<FieldOf<Field, T>> &&
+    ((kind_of<FieldOf<Field, T>> >= Kind::int8 && kind_of<FieldOf<Field, T>> <= Kind::float64) ||
+     OfKind<FieldOf<Field, T>, Kind::decimal, Kind::duration>);
+
+template <std::size_t Index>
+struct ElementAt {
+  auto& operator()(auto& tuple) const { return std::get<Index>(tuple); }
+};
+
 /// Gives a stream that has reduce() the stock reductions. `field` is a member pointer, or is left
 /// out to mean the whole record. sum(), min() and max() keep the first record's other fields.
 template <class T>
@@ -103,53 +117,79 @@ class Aggregations {
  public:
   /// A sum of integers that overflows is an Error.
   template <class Field = std::identity>
-  auto sum(this const auto& stream, Field field = {}) {
-    static_assert(
-        requires {
-          requires WritableField<Field, T> &&
-                       OfKind<FieldOf<Field, T>, Kind::int8, Kind::int16, Kind::int32, Kind::int64,
-                              Kind::uint8, Kind::uint16, Kind::uint32, Kind::uint64, Kind::float32,
-                              Kind::float64, Kind::decimal, Kind::duration>;
-        },
-        "sum() takes a pointer to a member that is a number, or nothing for a stream of numbers.");
-    return stream.reduce(RuleReduce{SumRule<Field>{std::move(field)}});
+  OperatorStream<T> sum(this const auto& stream, Field field = {}) {
+    if constexpr (NumericField<Field, T>) {
+      return stream.reduce(RuleReduce{SumRule<Field>{std::move(field)}});
+    } else {
+      static_assert(false,
+                    "sum() takes a pointer to a member that is a number, a tuple's position as in "
+                    "sum<1>(), or nothing for a stream of numbers.");
+    }
   }
 
   template <class Field = std::identity>
-  auto min(this const auto& stream, Field field = {}) {
-    return stream.reduce(extreme_field<false>(std::move(field)));
+  OperatorStream<T> min(this const auto& stream, Field field = {}) {
+    return extreme_field<false>(stream, std::move(field));
   }
   template <class Field = std::identity>
-  auto max(this const auto& stream, Field field = {}) {
-    return stream.reduce(extreme_field<true>(std::move(field)));
+  OperatorStream<T> max(this const auto& stream, Field field = {}) {
+    return extreme_field<true>(stream, std::move(field));
   }
 
   /// The whole record whose field is least or greatest; of equals, the first or last to arrive.
   /// Here `field` may be any function of the record.
   template <class Field = std::identity>
-  auto min_by(this const auto& stream, Field field = {}, bool first = true) {
-    return stream.reduce(extreme_record<false>(std::move(field), first));
+  OperatorStream<T> min_by(this const auto& stream, Field field = {}, bool first = true) {
+    return extreme_record<false>(stream, std::move(field), first);
   }
   template <class Field = std::identity>
-  auto max_by(this const auto& stream, Field field = {}, bool first = true) {
-    return stream.reduce(extreme_record<true>(std::move(field), first));
+  OperatorStream<T> max_by(this const auto& stream, Field field = {}, bool first = true) {
+    return extreme_record<true>(stream, std::move(field), first);
+  }
+
+  /// The same, for a position in a pair or tuple.
+  template <std::size_t Index>
+  OperatorStream<T> sum(this const auto& stream) {
+    return stream.sum(ElementAt<Index>());
+  }
+  template <std::size_t Index>
+  OperatorStream<T> min(this const auto& stream) {
+    return stream.min(ElementAt<Index>());
+  }
+  template <std::size_t Index>
+  OperatorStream<T> max(this const auto& stream) {
+    return stream.max(ElementAt<Index>());
+  }
+  template <std::size_t Index>
+  OperatorStream<T> min_by(this const auto& stream, bool first = true) {
+    return stream.min_by(ElementAt<Index>(), first);
+  }
+  template <std::size_t Index>
+  OperatorStream<T> max_by(this const auto& stream, bool first = true) {
+    return stream.max_by(ElementAt<Index>(), first);
   }
 
  private:
   template <bool Greatest, class Field>
-  static auto extreme_field(Field field) {
-    static_assert(WritableField<Field, T> && OrderedField<Field, T>,
-                  "min() and max() take a pointer to a member that has <, or nothing for a stream "
-                  "of numbers.");
-    return RuleReduce{ExtremeFieldRule<Field, Greatest>{std::move(field)}};
+  static OperatorStream<T> extreme_field(const auto& stream, Field field) {
+    if constexpr (WritableField<Field, T> && OrderedField<Field, T>) {
+      return stream.reduce(RuleReduce{ExtremeFieldRule<Field, Greatest>{std::move(field)}});
+    } else {
+      static_assert(false,
+                    "min() and max() take a pointer to a member that has <, a tuple's position as "
+                    "in max<1>(), or nothing for a stream of numbers.");
+    }
   }
 
   template <bool Greatest, class Field>
-  static auto extreme_record(Field field, bool first) {
-    static_assert(OrderedField<Field, T>,
-                  "min_by() and max_by() take a member pointer or a function of (const T&) whose "
-                  "result has <.");
-    return RuleReduce{ExtremeRecordRule<Field, Greatest>{std::move(field), first}};
+  static OperatorStream<T> extreme_record(const auto& stream, Field field, bool first) {
+    if constexpr (OrderedField<Field, T>) {
+      return stream.reduce(RuleReduce{ExtremeRecordRule<Field, Greatest>{std::move(field), first}});
+    } else {
+      static_assert(false,
+                    "min_by() and max_by() take a member pointer or a function of (const T&) whose "
+                    "result has <, or a tuple's position as in max_by<1>().");
+    }
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <utility>
 
 #include "freshet/api/windows/functions/folds.hpp"
@@ -90,24 +91,20 @@ class FunctionEmitter : public Hosted<F> {
   }
 };
 
-/// The emitter for a function that follows a fold, in whichever form it takes.
-template <class Out, class In, class W, class... Key, class F>
-auto emitter_after_fold(F function) {
-  constexpr CallForm form = [] -> CallForm {
-    if constexpr (ProcessesWindows<F, const Iterable<In>&, Out, W, Key...>) {
-      return {};
-    } else if constexpr (AppliesToWindows<F, const Iterable<In>&, Out, W, Key...>) {
-      return {.with_context = false};
-    } else if constexpr (ProcessesWindows<F, In, Out, W, Key...>) {
-      return {.with_range = false};
-    } else {
-      static_assert(AppliesToWindows<F, In, Out, W, Key...>,
-                    "The step after reduce() or aggregate() is what process() or apply() takes, "
-                    "for the type of their result.");
-      return {.with_context = false, .with_range = false};
-    }
-  }();
-  return FunctionEmitter<F, form, In, Out, W, Key...>(std::move(function));
+/// How to call a function that follows a fold, if it can be called.
+template <class F, class In, class Out, class W, class... Key>
+consteval std::optional<CallForm> form_of_step() {
+  if constexpr (ProcessesWindows<F, const Iterable<In>&, Out, W, Key...>) {
+    return CallForm{};
+  } else if constexpr (AppliesToWindows<F, const Iterable<In>&, Out, W, Key...>) {
+    return CallForm{.with_context = false};
+  } else if constexpr (ProcessesWindows<F, In, Out, W, Key...>) {
+    return CallForm{.with_range = false};
+  } else if constexpr (AppliesToWindows<F, In, Out, W, Key...>) {
+    return CallForm{.with_context = false, .with_range = false};
+  } else {
+    return std::nullopt;
+  }
 }
 
 }  // namespace freshet::detail

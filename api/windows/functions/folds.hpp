@@ -11,7 +11,7 @@
 
 // A fold is how operators see a function that takes records one at a time. It has
 //
-//   Acc first(value)              void merge(Acc& into, const Acc& later), if can_merge
+//   Acc first(value)              void merge(Acc& into, const Acc& later), if it can
 //   void add(Acc&, value)         Result result(Acc)
 //
 // and is `sliceable` if any way of dividing and ordering the records gives the same result.
@@ -38,20 +38,24 @@ namespace detail {
 /// Stands for the fold of a window whose function takes all its records.
 struct NoFold : Hosted<Nothing> {
   using Acc = Nothing;
-  static constexpr bool can_merge = true;
 
   NoFold() : Hosted({}) {}
 };
 
+template <class F, class T>
+inline constexpr bool is_reduce_function =
+    std::is_invocable_r_v<T, F&, T, T> || std::derived_from<F, ReduceFunction<T>>;
+template <class F, class T>
+inline constexpr bool is_reduce_function<Commutative<F>, T> = is_reduce_function<F, T>;
+
 template <class T, class F>
 class ReduceFold : public Hosted<F> {
-  static_assert(std::is_invocable_r_v<T, F&, T, T> || std::derived_from<F, ReduceFunction<T>>,
+  static_assert(is_reduce_function<F, T>,
                 "reduce() takes a function T(T, T) or a ReduceFunction<T>.");
 
  public:
   using Acc = T;
   using Result = T;
-  static constexpr bool can_merge = true;
   static constexpr bool sliceable = false;
 
   using Hosted<F>::Hosted;
@@ -90,17 +94,19 @@ class ReduceFold<T, Commutative<F>> : public ReduceFold<T, F> {
   explicit ReduceFold(Commutative<F> marked) : ReduceFold<T, F>(std::move(marked.function)) {}
 };
 
+template <class T>
+struct Arrived {
+  T record;
+  std::uint64_t arrival = 0;
+};
+
 /// A stock reduction that remembers when its record arrived, which decides ties and whose other
 /// fields are kept, however slices are merged.
 template <class T, class Rule>
 class ArrivalFold : public Hosted<Rule> {
  public:
-  struct Acc {
-    T record;
-    std::uint64_t arrival = 0;
-  };
+  using Acc = Arrived<T>;
   using Result = T;
-  static constexpr bool can_merge = true;
   static constexpr bool sliceable = true;
 
   using Hosted<Rule>::Hosted;
@@ -145,8 +151,7 @@ class AggregateFold : public Hosted<F> {
  public:
   using Acc = F::Accumulator;
   using Result = F::Output;
-  static constexpr bool can_merge = MergingAggregate<F>;
-  static constexpr bool sliceable = can_merge && !requires { requires F::order_matters; };
+  static constexpr bool sliceable = MergingAggregate<F> && !requires { requires F::order_matters; };
 
   using Hosted<F>::Hosted;
 

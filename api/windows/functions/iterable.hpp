@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iterator>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "freshet/engine/base/time.hpp"
@@ -55,7 +56,9 @@ class Iterable {
     explicit Iterator(const Iterable& range)
         : range_(&range), chunk_(range.first_), left_(range.size_) {}
 
-    T operator*() const { return *operator->(); }
+    /// Const, so that `auto&` binds to it.
+    // NOLINTNEXTLINE(readability-const-return-type)
+    std::conditional_t<std::is_class_v<T>, const T, T> operator*() const { return *operator->(); }
     const T* operator->() const { return chunk_ ? &chunk_->records[index_].value : range_->only_; }
 
     Iterator& operator++() {

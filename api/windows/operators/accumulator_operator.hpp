@@ -9,6 +9,12 @@
 
 namespace freshet::detail {
 
+template <class Acc>
+struct OpenWindow {
+  Timestamp end;
+  Acc accumulator;
+};
+
 /// Tumbling, sliding and session windows that have one accumulator each, and fire once, at their
 /// end. A key's windows end in the order in which they start, so its alarm is for the first.
 template <class T, class Assigner, class Fold, class Emitter>
@@ -25,7 +31,7 @@ class AccumulatorOperator final : public WindowOperator<T, Fold, Emitter> {
     } else {
       this->open_windows("windows of " + assigner_.grid().describe(), /*fires_once=*/true);
     }
-    windows_ = Windows(this->context(), "freshet.accumulators");
+    windows_ = Windows(this->runtime_.backend(), "freshet.accumulators");
   }
 
   void process_batch(Records<T>& records) override {
@@ -45,13 +51,8 @@ class AccumulatorOperator final : public WindowOperator<T, Fold, Emitter> {
  private:
   using Acc = Fold::Acc;
 
-  struct Open {
-    Timestamp end;
-    Acc accumulator;
-  };
-
   /// By start.
-  using Windows = SortedState<Timestamp, Open, Alarm>;
+  using Windows = SortedState<Timestamp, OpenWindow<Acc>, Alarm>;
   using View = Windows::View;
   using Entry = Windows::Entry;
 

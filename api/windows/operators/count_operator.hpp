@@ -19,7 +19,7 @@ class CountOperator final : public WindowOperator<T, Fold, Emitter> {
 
   void open() override {
     this->open_windows("counts of " + grid_.describe(), /*fires_once=*/true);
-    slices_ = State(this->context(), "freshet.slices");
+    slices_ = State(this->runtime_.backend(), "freshet.slices");
   }
 
   void process_batch(Records<T>& records) override {

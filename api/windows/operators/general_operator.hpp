@@ -43,10 +43,10 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
     windows_.emplace(this->runtime_, static_cast<PaneContents&>(*this), make_trigger_(),
                      Assigner::merges_windows);
     if (keeps_records) {
-      chunks_.emplace(this->context());
+      chunks_.emplace(this->runtime_.backend());
     } else if constexpr (has_fold) {
       accumulators_ =
-          this->context().template map_state<std::uint64_t, Acc>("freshet.window-accumulators");
+          &declare_column<Accumulators>(this->runtime_.backend(), "freshet.window-accumulators");
     }
   }
 
@@ -62,6 +62,7 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
 
  private:
   using Acc = Fold::Acc;
+  using Accumulators = MapColumn<std::uint64_t, Acc>;
   static constexpr bool has_fold = !std::same_as<Fold, NoFold>;
 
   void on_alarm(Timestamp time, TimeDomain domain) override { windows_->on_alarm(time, domain); }
@@ -72,9 +73,9 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
     } else if constexpr (has_fold) {
       if (pane.records++ == 0) {
         pane.first = ++ids_made;
-        accumulators_.put(pane.first, this->fold_.first(*value_));
+        accumulators_->put(pane.first, this->fold_.first(*value_));
       } else {
-        accumulators_.modify(pane.first, [&](Acc& acc) { this->fold_.add(acc, *value_); });
+        accumulators_->modify(pane.first, [&](Acc& acc) { this->fold_.add(acc, *value_); });
       }
     }
   }
@@ -83,9 +84,9 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
     if (chunks_) {
       chunks_->join(into, later);
     } else if constexpr (has_fold && Assigner::merges_windows) {
-      const Acc taken = *accumulators_.get(later.first);
-      accumulators_.remove(later.first);
-      accumulators_.modify(into.first, [&](Acc& acc) { this->fold_.merge(acc, taken); });
+      const Acc taken = *accumulators_->find(later.first);
+      accumulators_->remove(later.first);
+      accumulators_->modify(into.first, [&](Acc& acc) { this->fold_.merge(acc, taken); });
       into.records += later.records;
     }
   }
@@ -96,7 +97,7 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
       fire_records(window, Iterable<T>(*chunks_, pane.first, pane.records));
       evict(/*after=*/true, window, pane);
     } else if constexpr (has_fold) {
-      this->fire(window, *accumulators_.get(pane.first));
+      accumulators_->modify(pane.first, [&](const Acc& acc) { this->fire(window, acc); });
     }
   }
 
@@ -104,7 +105,7 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
     if (chunks_) {
       chunks_->clear(pane);
     } else if constexpr (has_fold) {
-      accumulators_.remove(std::exchange(pane, {}).first);
+      accumulators_->remove(std::exchange(pane, {}).first);
     }
   }
 
@@ -140,7 +141,7 @@ class GeneralOperator final : public WindowOperator<T, Fold, Emitter>, private P
   AnyEvictor<T> evictor_;
   std::optional<TriggeredWindows> windows_;
   std::optional<RecordChunks<T>> chunks_;
-  MapState<std::uint64_t, Acc> accumulators_;
+  Accumulators* accumulators_ = nullptr;
 
   // The record in hand.
   const T* value_ = nullptr;

@@ -19,7 +19,7 @@ class SliceOperator final : public WindowOperator<T, Fold, Emitter> {
 
   void open() override {
     this->open_windows("slices of " + grid_.describe(), lateness() == Duration::zero());
-    slices_ = State(this->context(), "freshet.slices");
+    slices_ = State(this->runtime_.backend(), "freshet.slices");
   }
 
   void process_batch(Records<T>& records) override {

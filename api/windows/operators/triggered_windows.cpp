@@ -30,7 +30,7 @@ class TriggeredWindows::Timers {
   Timers(WindowRuntime& runtime, TimeDomain domain)
       : runtime_(runtime),
         domain_(domain),
-        timers_(runtime.context(), domain == TimeDomain::event_time
+        timers_(runtime.backend(), domain == TimeDomain::event_time
                                        ? "freshet.window-event-timers"
                                        : "freshet.window-processing-timers") {}
 
@@ -78,7 +78,7 @@ TriggeredWindows::TriggeredWindows(WindowRuntime& runtime, PaneContents& content
       contents_(contents),
       trigger_(std::move(trigger)),
       merges_(merges),
-      panes_(runtime.context(), "freshet.panes") {}
+      panes_(runtime.backend(), "freshet.panes") {}
 
 TriggeredWindows::~TriggeredWindows() = default;
 

@@ -29,7 +29,7 @@ void WindowRuntime::open(ProcessContext& context, engine::OperatorContext& task,
 
   context_ = &context;
   backend_ = task.keyed_state();
-  store_ = WindowStore(context, !fires_once);
+  store_ = WindowStore(*backend_, !fires_once);
   late_records_ = engine::LateRecords(task);
 }
 

@@ -27,6 +27,7 @@ class WindowRuntime {
             bool fires_once);
 
   [[nodiscard]] ProcessContext& context() const { return *context_; }
+  [[nodiscard]] engine::KeyedBackend& backend() const { return *backend_; }
   [[nodiscard]] WindowStore& store() { return store_; }
   [[nodiscard]] const engine::LateRecords& late_records() const { return late_records_; }
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "freshet/api/functions/runtime_context.hpp"
+#include "freshet/api/state/map_column.hpp"
 #include "freshet/api/windows/functions/iterable.hpp"
 #include "freshet/api/windows/state/pane.hpp"
 
@@ -16,13 +15,13 @@ namespace freshet::detail {
 template <class T>
 class RecordChunks final : public ChunkReader<T> {
  public:
-  explicit RecordChunks(RuntimeContext& context)
-      : chunks_(context.map_state<ChunkId, Chunk<T>>(name)) {}
+  explicit RecordChunks(engine::KeyedBackend& backend)
+      : chunks_(declare_column<MapColumn<ChunkId, Chunk<T>>>(backend, name)) {}
 
   [[nodiscard]] Chunk<T> read(ChunkId id) const override {
-    std::optional<Chunk<T>> chunk = chunks_.peek(id);
-    if (!chunk) throw_missing_element(name);
-    return std::move(*chunk);
+    Chunk<T> copy;
+    peek(id, [&](const Chunk<T>& chunk) { copy = chunk; });
+    return copy;
   }
 
   void append(Pane& pane, TimestampedValue<T> record, ChunkId& ids_made) const {
@@ -45,9 +44,9 @@ class RecordChunks final : public ChunkReader<T> {
   }
 
   void clear(Pane& pane) const {
-    const auto next_of = [](const Chunk<T>& chunk) { return chunk.next; };
-    for (ChunkId id = pane.first; id != 0;) {
-      chunks_.remove(std::exchange(id, id == pane.last ? 0 : chunks_.modify(id, next_of)));
+    for (ChunkId id = pane.first, next = 0; id != 0; id = next) {
+      peek(id, [&](const Chunk<T>& chunk) { next = chunk.next; });
+      chunks_.remove(id);
     }
     pane = {};
   }
@@ -84,6 +83,11 @@ class RecordChunks final : public ChunkReader<T> {
   static constexpr const char* name = "freshet.window-records";
   static constexpr std::size_t chunk_bytes = 8192;
 
+  template <class Function>
+  void peek(ChunkId id, Function function) const {
+    if (!chunks_.peek(id, function)) throw_missing_element(name);
+  }
+
   void link(Pane& pane, ChunkId next) const {
     if (pane.first == 0) {
       pane.first = next;
@@ -92,7 +96,7 @@ class RecordChunks final : public ChunkReader<T> {
     }
   }
 
-  MapState<ChunkId, Chunk<T>> chunks_;
+  MapColumn<ChunkId, Chunk<T>>& chunks_;
 };
 
 }  // namespace freshet::detail

@@ -9,6 +9,27 @@
 
 namespace freshet::detail {
 
+template <class Acc>
+struct SliceTotals {
+  Acc own;
+  /// Meaningful from SlicesHead::base up to the pivot.
+  std::optional<Acc> to_pivot;
+};
+
+template <class Acc>
+struct SlicesHead {
+  Alarm alarm;
+  /// When the alarm last rang.
+  Timestamp reached = no_timestamp;
+  std::uint64_t arrivals = 0;
+  Timestamp base = no_timestamp;
+  /// Or no_timestamp, if there are no totals.
+  Timestamp pivot = no_timestamp;
+  Timestamp through = no_timestamp;
+  /// Of the slices from the pivot up to `through`.
+  std::optional<Acc> from_pivot;
+};
+
 /// One key's partial results for overlapping windows: a record is added to its slice alone.
 ///
 /// Totals come from a pivot inside the window. Each slice before it holds the total from itself up
@@ -19,28 +40,9 @@ namespace freshet::detail {
 template <class Fold>
 struct Slices {
   using Acc = Fold::Acc;
-
-  struct Slice {
-    Acc own;
-    /// Meaningful from Head::base up to the pivot.
-    std::optional<Acc> to_pivot;
-  };
-
-  struct Head {
-    Alarm alarm;
-    /// When the alarm last rang.
-    Timestamp reached = no_timestamp;
-    std::uint64_t arrivals = 0;
-    Timestamp base = no_timestamp;
-    /// Or no_timestamp, if there are no totals.
-    Timestamp pivot = no_timestamp;
-    Timestamp through = no_timestamp;
-    /// Of the slices from the pivot up to `through`.
-    std::optional<Acc> from_pivot;
-  };
-
+  using Head = SlicesHead<Acc>;
   /// By the beginning of each slice that has records.
-  using State = SortedState<Timestamp, Slice, Head>;
+  using State = SortedState<Timestamp, SliceTotals<Acc>, Head>;
   using View = State::View;
   using Entry = State::Entry;
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <iterator>
 #include <limits>
-#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -13,9 +12,19 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "freshet/api/functions/runtime_context.hpp"
+#include "freshet/api/state/map_column.hpp"
+#include "freshet/api/state/value_column.hpp"
 
 namespace freshet::detail {
+
+using PageId = std::uint64_t;
+
+/// A page is never empty. Its bound is at least its keys, and below those of the next.
+template <class K>
+struct PageRef {
+  K bound;
+  PageId id = 0;
+};
 
 /// Keyed state that is an ordered map, with a Head beside it for as long as it has entries.
 ///
@@ -31,27 +40,32 @@ class SortedState {
   class View;
 
   SortedState() = default;
-  SortedState(const RuntimeContext& context, std::string name)
-      : context_(context), name_(std::move(name)), root_(context_.value_state<Root>(name_)) {}
+  SortedState(engine::KeyedBackend& backend, std::string name)
+      : backend_(&backend),
+        name_(std::move(name)),
+        roots_(&declare_column<ValueColumn<Root>>(backend, name_)) {}
 
-  [[nodiscard]] bool is_empty() const { return !root_.has_value(); }
+  [[nodiscard]] bool is_empty() const { return roots_->find() == nullptr; }
 
   /// Calls `function(View&)` on the map of the key in hand. Calls do not nest.
   template <class Function>
   void modify(Function&& function) {
-    const bool emptied = root_.modify([&](Root& root) {
+    const bool emptied = roots_->upsert([&](Root& root, bool /*fresh*/) {
       View view(*this, root);
       std::forward<Function>(function)(view);
       if (directory_open_) [[unlikely]]
         put_back();
       return view.empty();
     });
-    if (emptied) root_.clear();
+    if (emptied) roots_->clear();
   }
 
  private:
-  using Page = boost::container::small_vector<Entry, 1>;
-  using PageId = std::uint64_t;
+  // Narrow counts fit a key with one session into a cache line.
+  using Page = boost::container::small_vector<
+      Entry, 1, void,
+      boost::container::small_vector_options_t<boost::container::stored_size<std::uint32_t>>>;
+  using Directory = std::vector<PageRef<K>>;
 
   struct Root {
     Head head;
@@ -61,28 +75,19 @@ class SortedState {
     PageId pages_made = 0;
   };
 
-  /// A page is never empty. Its bound is at least its keys, and below those of the next.
-  struct PageRef {
-    K bound;
-    PageId id = 0;
-  };
-
-  struct Overflow {
-    ValueState<std::vector<PageRef>> directory;
-    MapState<PageId, Page> pages;
-  };
-
   static constexpr std::size_t page_entries = 128;
   static constexpr std::size_t last_page = std::numeric_limits<std::size_t>::max();
-  static constexpr auto take = [](auto& stored) { return std::exchange(stored, {}); };
 
-  std::vector<PageRef>& directory() {
+  Directory& directory() {
     // Declared late, because each state that is declared is prefetched for every record.
-    if (!overflow_) {
-      overflow_ = {context_.value_state<std::vector<PageRef>>(name_ + ".directory"),
-                   context_.map_state<PageId, Page>(name_ + ".pages")};
+    if (pages_ == nullptr) {
+      directories_ = &declare_column<ValueColumn<Directory>>(*backend_, name_ + ".directory");
+      pages_ = &declare_column<MapColumn<PageId, Page>>(*backend_, name_ + ".pages");
     }
-    if (!std::exchange(directory_open_, true)) directory_ = overflow_->directory.modify(take);
+    if (!std::exchange(directory_open_, true)) {
+      directories_->upsert(
+          [&](Directory& stored, bool) { directory_ = std::exchange(stored, {}); });
+    }
     return directory_;
   }
 
@@ -90,31 +95,33 @@ class SortedState {
   void hold(std::size_t place) {
     if (place == held_place_) return;
     if (held_place_ != last_page) {
-      overflow_->pages.put(directory_[held_place_].id, std::move(held_));
+      pages_->put(directory_[held_place_].id, std::move(held_));
     }
     held_place_ = place;
-    if (place != last_page) held_ = overflow_->pages.modify(directory_[place].id, take);
+    if (place == last_page) return;
+    pages_->modify(directory_[place].id, [&](Page& stored) { held_ = std::exchange(stored, {}); });
   }
 
   [[gnu::noinline]] void put_back() {
     hold(last_page);
     directory_open_ = false;
     if (directory_.empty()) {
-      overflow_->directory.clear();
+      directories_->clear();
     } else {
-      overflow_->directory.update(std::move(directory_));
+      directories_->update(std::move(directory_));
     }
   }
 
-  RuntimeContext context_;
+  engine::KeyedBackend* backend_ = nullptr;
   std::string name_;
-  ValueState<Root> root_;
-  std::optional<Overflow> overflow_;
+  ValueColumn<Root>* roots_ = nullptr;
+  ValueColumn<Directory>* directories_ = nullptr;
+  MapColumn<PageId, Page>* pages_ = nullptr;
 
   // What a view has moved out of the state for the length of modify().
   bool directory_open_ = false;
   std::size_t held_place_ = last_page;
-  std::vector<PageRef> directory_;
+  Directory directory_;
   Page held_;
 };
 
@@ -195,8 +202,8 @@ class SortedState<K, V, Head>::View {
   }
 
   [[gnu::noinline]] void turn_to_key(const K& key) {
-    const std::vector<PageRef>& directory = state_.directory();
-    turn_to(std::ranges::lower_bound(directory, key, {}, &PageRef::bound) - directory.begin());
+    const Directory& directory = state_.directory();
+    turn_to(std::ranges::lower_bound(directory, key, {}, &PageRef<K>::bound) - directory.begin());
   }
 
   Entry* at_or_after(Entry* entry) {
@@ -214,14 +221,14 @@ class SortedState<K, V, Head>::View {
     const auto at = static_cast<std::ptrdiff_t>(place());
     turn_to(last_page);
     const PageId id = ++root_.pages_made;
-    state_.directory_.insert(state_.directory_.begin() + at, PageRef{lower.back().key, id});
-    state_.overflow_->pages.put(id, std::move(lower));
+    state_.directory_.insert(state_.directory_.begin() + at, PageRef<K>{lower.back().key, id});
+    state_.pages_->put(id, std::move(lower));
   }
 
   [[gnu::noinline]] void drop_page() {
-    std::vector<PageRef>& directory = state_.directory_;
+    Directory& directory = state_.directory_;
     const auto dropped = directory.begin() + static_cast<std::ptrdiff_t>(place());
-    state_.overflow_->pages.remove(dropped->id);
+    state_.pages_->remove(dropped->id);
     directory.erase(dropped);
     state_.held_place_ = last_page;
     page_ = &root_.last;

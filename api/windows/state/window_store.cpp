@@ -13,12 +13,13 @@ bool in_state(const WindowStore::Entry* entry, const WindowStore::Address& addre
 
 }  // namespace
 
-WindowStore::WindowStore(const RuntimeContext& context, bool outlasts_firings) : context_(context) {
+WindowStore::WindowStore(engine::KeyedBackend& backend, bool outlasts_firings)
+    : backend_(&backend) {
   if (outlasts_firings) entries();
 }
 
 WindowStore::Entries& WindowStore::entries() {
-  return entries_ ? *entries_ : entries_.emplace(context_, "freshet.window-state");
+  return entries_ ? *entries_ : entries_.emplace(*backend_, "freshet.window-state");
 }
 
 std::optional<WindowStore::Entry> WindowStore::first_from(const Address& address) {

@@ -35,7 +35,7 @@ class WindowStore {
 
   WindowStore() = default;
   /// Unless state may outlast the firing that writes it, it costs nothing until it is used.
-  WindowStore(const RuntimeContext& context, bool outlasts_firings);
+  WindowStore(engine::KeyedBackend& backend, bool outlasts_firings);
 
   /// The first element of the address's state, from that address on.
   std::optional<Entry> first_from(const Address& address);
@@ -52,7 +52,7 @@ class WindowStore {
   Entries& entries();
   void erase_while(const Address& from, bool same_state);
 
-  RuntimeContext context_;
+  engine::KeyedBackend* backend_ = nullptr;
   std::optional<Entries> entries_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "freshet/api/windows/state/window_state.hpp"
 #include "freshet/api/windows/window.hpp"
+#include "freshet/engine/metrics/metric_group.hpp"
 
 namespace freshet {
 
