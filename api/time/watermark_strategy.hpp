@@ -102,19 +102,28 @@ class WatermarkStrategy {
     return strategy;
   }
 
-  /// `assigner` is a member pointer or a function of (const T&). It gives a std::chrono::sys_time,
-  /// or milliseconds since 1970.
+  /// `assigner` is a member pointer, a function of (const T&), or one that also takes the record's
+  /// present Timestamp. It gives a std::chrono::sys_time, or milliseconds since 1970.
   template <class Assigner>
   [[nodiscard]] WatermarkStrategy with_timestamp_assigner(Assigner assigner) const {
-    static_assert(std::invocable<const Assigner&, const T&>,
-                  "A timestamp assigner is a member pointer, or a function of (const T&).");
     WatermarkStrategy strategy = *this;
-    strategy.event_time_.assign = [assigner = std::move(assigner)](engine::Batch& batch) {
-      Timestamp* timestamp = batch.timestamps.data();
-      for (const T& row : static_cast<Records<T>&>(batch).rows) {
-        *timestamp++ = detail::to_timestamp(std::invoke(assigner, row));
-      }
-    };
+    if constexpr (std::invocable<const Assigner&, const T&, Timestamp>) {
+      strategy.event_time_.assign = [assigner = std::move(assigner)](engine::Batch& batch) {
+        Timestamp* timestamp = batch.timestamps.data();
+        for (const T& row : static_cast<Records<T>&>(batch).rows) {
+          *timestamp = detail::to_timestamp(assigner(row, *timestamp));
+          ++timestamp;
+        }
+      };
+    } else if constexpr (std::invocable<const Assigner&, const T&>) {
+      strategy = with_timestamp_assigner([assigner = std::move(assigner)](const T& row, Timestamp) {
+        return std::invoke(assigner, row);
+      });
+    } else {
+      static_assert(false,
+                    "A timestamp assigner is a member pointer, or a function of (const T&) or of "
+                    "(const T&, Timestamp).");
+    }
     return strategy;
   }
 

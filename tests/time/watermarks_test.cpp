@@ -110,6 +110,19 @@ TEST_CASE("a long run of doubtful timestamps is believed, unless it is a sound s
   CHECK(last_watermark({past}, future) == past);
 }
 
+TEST_CASE("an assigner can build on a record's present timestamp") {
+  Environment env = make_environment(1);
+  const auto shifted = WatermarkStrategy<Timestamp>::no_watermarks().with_timestamp_assigner(
+      [](Timestamp, Timestamp present) { return present + 1s; });
+  CHECK(env.from_elements(at(5))
+            .assign_timestamps_and_watermarks(monotonous)
+            .assign_timestamps_and_watermarks(shifted)
+            .process([](Timestamp, ProcessContext& context, Collector<Timestamp>& out) {
+              out.collect(context.timestamp());
+            })
+            .execute_and_collect() == Times{at(1005)});
+}
+
 TEST_CASE("a generator is asked for watermarks while no records come") {
   struct Ticking {
     void on_event(const Arrival&, Timestamp, WatermarkOutput&) {}
