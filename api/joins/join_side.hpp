@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -24,15 +26,21 @@ template <class T>
 class JoinSide {
  public:
   JoinSide(engine::KeyedBackend& backend, std::string name, Interval partners)
-      : backend_(backend), name_(std::move(name)), partners_(partners) {}
+      : backend_(backend),
+        name_(std::move(name)),
+        partners_(partners),
+        rounding_(static_cast<Duration::rep>(
+            std::bit_floor(static_cast<std::uint64_t>(partners.retention().count() / 16) | 1) -
+            1)) {}
 
   [[nodiscard]] const Interval& partners() const { return partners_; }
 
-  /// When to come back for a row of that time. It is an eighth later than it could be, so that
-  /// rows which are close in time go at one firing.
+  /// When to come back for a row of that time. It is up to an eighth later than it could be, and
+  /// rounded, so that a key's close rows go at one firing and many keys share one time.
   [[nodiscard]] Timestamp cleanup_time(Timestamp time) const {
     const Duration retention = partners_.retention();
-    return later_by(later_by(time, retention), (retention / 8) + Duration(1));
+    const Duration due = later_by(later_by(time, retention), retention / 16).time_since_epoch();
+    return later_by(Timestamp(Duration(due.count() | rounding_)), Duration(1));
   }
 
   void add(WaitingRows<T>& rows, Timestamp time, T&& row) {
@@ -98,6 +106,8 @@ class JoinSide {
   engine::KeyedBackend& backend_;
   std::string name_;
   Interval partners_;
+  /// The low bits that a time is rounded up over.
+  Duration::rep rounding_;
   std::optional<RowsByTime<T>> several_;
 };
 
