@@ -17,7 +17,8 @@ struct BroadcastLambdas {
   OnTimer on_timer;
 };
 
-/// Runs a function over a stream, keyed or not, and a broadcast one.
+/// Runs a function over a stream, keyed or not, and a broadcast one. The broadcast one is input 0,
+/// which in event-time order goes first on a tie.
 template <class In, class Broadcast, class Key, class Out, class Function>
 class BroadcastOperator final : public FunctionHost<Out, Function> {
  public:
@@ -33,14 +34,14 @@ class BroadcastOperator final : public FunctionHost<Out, Function> {
 
   void process(std::size_t input, engine::Batch& batch) override {
     if (input == 0) {
-      this->for_each(static_cast<Records<In>&>(batch), [&](In& row) {
-        this->function().process_element(std::move(row), reading_, this->out());
+      this->for_each(static_cast<Records<Broadcast>&>(batch), [&](Broadcast& row) {
+        this->function().process_broadcast_element(std::move(row), writing_, this->out());
       });
     } else {
-      const auto visit = [&](Broadcast& row) {
-        this->function().process_broadcast_element(std::move(row), writing_, this->out());
+      const auto visit = [&](In& row) {
+        this->function().process_element(std::move(row), reading_, this->out());
       };
-      this->for_each(static_cast<Records<Broadcast>&>(batch), visit, input);
+      this->for_each(static_cast<Records<In>&>(batch), visit, input);
     }
   }
 

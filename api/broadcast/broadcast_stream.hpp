@@ -48,7 +48,7 @@ class BroadcastConnectedStream {
       : stream_(stream.node()), rules_(rules.node()), declarations_(rules.declarations()) {}
 
   /// The function gets the records of both streams in the order of their timestamps, as the
-  /// watermark reaches them, however they arrive. On a tie the broadcast record comes last.
+  /// watermark reaches them, however they arrive. On a tie the broadcast record comes first.
   [[nodiscard]] BroadcastConnectedStream in_event_time_order() const {
     return with(stream_.ordered(detail::row_type<In>()), rules_.ordered(detail::row_type<Rule>()));
   }
@@ -115,7 +115,7 @@ class BroadcastConnectedStream {
   template <class Out, class F>
   OperatorStream<Out> add(F function) const {
     return detail::add_custom<detail::BroadcastOperator<In, Rule, Key, Out, F>>(
-        keyed ? "KeyedBroadcastProcess" : "BroadcastProcess", {&stream_, &rules_},
+        keyed ? "KeyedBroadcastProcess" : "BroadcastProcess", {&rules_, &stream_},
         std::move(function), declarations_);
   }
 

@@ -110,7 +110,9 @@ engine::OperatorId add_operator(engine::OperatorNode node,
   const StreamNode& first = **inputs.begin();
   for (const StreamNode* input : inputs) require_same_job(first, *input);
   const auto suits_keys = [](const StreamNode* in) { return in->key_type || in->broadcasts_state; };
-  if (stateful && std::ranges::all_of(inputs, suits_keys)) node.key_type = first.key_type;
+  if (stateful && std::ranges::all_of(inputs, suits_keys)) {
+    node.key_type = (*std::rbegin(inputs))->key_type;  // A broadcast input comes first.
+  }
   node.input_order = order_of(inputs);
 
   engine::JobGraph& graph = *first.graph;

@@ -189,8 +189,8 @@ TEST_CASE("in event-time order, a record meets the rules of its own time") {
   const auto out = job.output(totals);
   const auto late = job.output(totals.get_side_output(late_events));
 
+  events.push({.key = 2}, at(20));
   rules.push({.weight = 3, .reset_from = 99}, at(20));
-  events.push({.key = 2}, at(21));
   events.push({.key = 1}, at(15));
   rules.push({.weight = 2, .reset_from = 99}, at(10));
   job.restore(job.snapshot(), GENERATE(1, 2, 3));
