@@ -68,17 +68,21 @@ class BroadcastConnectedStream {
   /// A KeyedBroadcastProcessFunction on a keyed stream, and else a BroadcastProcessFunction.
   template <class F>
   auto process(F function) const {
-    static_assert(
-        requires {
-          requires std::derived_from<
-              F, std::conditional_t<
-                     keyed, KeyedBroadcastProcessFunction<Key, In, Rule, typename F::Output>,
-                     BroadcastProcessFunction<In, Rule, typename F::Output>>>;
-        },
-        "process() with a broadcast stream takes two functions, or a class: a "
-        "KeyedBroadcastProcessFunction<Key, In, Rule, Out> if the first stream is keyed, and a "
-        "BroadcastProcessFunction<In, Rule, Out> if not.");
-    return add<typename F::Output>(std::move(function));
+    if constexpr (requires {
+                    requires std::derived_from<
+                        F,
+                        std::conditional_t<
+                            keyed, KeyedBroadcastProcessFunction<Key, In, Rule, typename F::Output>,
+                            BroadcastProcessFunction<In, Rule, typename F::Output>>>;
+                  }) {
+      return add<typename F::Output>(std::move(function));
+    } else {
+      static_assert(
+          false,
+          "process() with a broadcast stream takes two functions, or a class: a "
+          "KeyedBroadcastProcessFunction<Key, In, Rule, Out> if the first stream is keyed, and a "
+          "BroadcastProcessFunction<In, Rule, Out> if not.");
+    }
   }
 
   /// `void(In, ReadOnlyBroadcastContext<Key>&, Collector<Out>&)`, then
@@ -87,20 +91,23 @@ class BroadcastConnectedStream {
   template <class Given = void, class F1, class F2, class OnTimer = detail::NoTimers>
   auto process(F1 on_element, F2 on_broadcast, OnTimer on_timer = {}) const {
     using Out = detail::Collected<Given, F1>;
-    static_assert(
-        std::invocable<F1&, In, ReadOnlyBroadcastContext<Key>&, Collector<Out>&> &&
-            std::invocable<F2&, Rule, BroadcastContext<Key>&, Collector<Out>&>,
-        "process() with a broadcast stream takes the functions (In, "
-        "ReadOnlyBroadcastContext<Key>&, Collector<Out>&) and (Rule, "
-        "BroadcastContext<Key>&, Collector<Out>&), with no Key unless the first is keyed.");
-    if constexpr (!std::same_as<OnTimer, detail::NoTimers>) {
-      static_assert(keyed, "Timers need a keyed stream: call key_by() first.");
+    using Reading = ReadOnlyBroadcastContext<Key>;
+    if constexpr (!std::invocable<F1&, In, Reading&, Collector<Out>&> ||
+                  !std::invocable<F2&, Rule, BroadcastContext<Key>&, Collector<Out>&>) {
       static_assert(
-          std::invocable<OnTimer&, Timestamp, ReadOnlyBroadcastContext<Key>&, Collector<Out>&>,
+          false,
+          "process() with a broadcast stream takes the functions (In, "
+          "ReadOnlyBroadcastContext<Key>&, Collector<Out>&) and (Rule, "
+          "BroadcastContext<Key>&, Collector<Out>&), with no Key unless the first is keyed.");
+    } else {
+      constexpr bool has_timers = !std::same_as<OnTimer, detail::NoTimers>;
+      static_assert(keyed || !has_timers, "Timers need a keyed stream: call key_by() first.");
+      static_assert(
+          !has_timers || std::invocable<OnTimer&, Timestamp, Reading&, Collector<Out>&>,
           "A timer function takes (Timestamp, ReadOnlyBroadcastContext<Key>&, Collector<Out>&).");
+      return add<Out>(detail::BroadcastLambdas<F1, F2, OnTimer>{
+          std::move(on_element), std::move(on_broadcast), std::move(on_timer)});
     }
-    return add<Out>(detail::BroadcastLambdas<F1, F2, OnTimer>{
-        std::move(on_element), std::move(on_broadcast), std::move(on_timer)});
   }
 
  private:

@@ -42,20 +42,28 @@ class IntervalJoined {
   template <class Given = void, class F>
   auto process(F function) const {
     using Out = detail::Collected<Given, F>;
-    static_assert(std::invocable<F&, const Left&, const Right&, JoinContext&, Collector<Out>&> ||
-                      std::derived_from<F, ProcessJoinFunction<Left, Right, Out>>,
-                  "process() on an interval join takes a function (const Left&, const Right&, "
-                  "JoinContext&, Collector<Out>&) or a ProcessJoinFunction<Left, Right, Out>.");
+    if constexpr (std::invocable<F&, const Left&, const Right&, JoinContext&, Collector<Out>&> ||
+                  std::derived_from<F, ProcessJoinFunction<Left, Right, Out>>) {
+      return add<Out>(std::move(function));
+    } else {
+      static_assert(false,
+                    "process() on an interval join takes a function (const Left&, const Right&, "
+                    "JoinContext&, Collector<Out>&) or a ProcessJoinFunction<Left, Right, Out>.");
+    }
+  }
+
+ private:
+  template <class Out, class F>
+  OperatorStream<Out> add(F function) const {
     auto settings = settings_;
     if (lower_exclusive_) settings.interval = settings.interval.without_lower_bound();
     if (upper_exclusive_) settings.interval = settings.interval.without_upper_bound();
     auto joined = detail::add_custom<detail::IntervalJoinOperator<Left, Right, Out, F>>(
         "IntervalJoin", {&left_, &right_}, std::move(function), std::move(settings));
-    left_.graph->operators[joined.node().edges.front().from].state_is_bounded = true;
+    left_.graph->operators.back().state_is_bounded = true;
     return joined;
   }
 
- private:
   detail::StreamNode left_;
   detail::StreamNode right_;
   detail::IntervalJoinSettings<Left, Right> settings_;

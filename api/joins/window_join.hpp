@@ -12,6 +12,12 @@ namespace freshet {
 
 namespace detail {
 
+template <class F, class Left, class Right, class Given>
+concept JoinsFlatly =
+    (!std::is_void_v<Given> || requires { typename F::Output; } || NamesItsCollector<F>) &&
+    (std::invocable<F&, const Left&, const Right&, Collector<Collected<Given, F>>&> ||
+     std::derived_from<F, FlatJoinFunction<Left, Right, Collected<Given, F>>>);
+
 /// What WindowedJoin and WindowedCoGroup share. Its settings are those of a WindowedStream of
 /// TaggedUnion<Left, Right>, and each returns a changed copy.
 template <class Left, class Right, class Key, class Assigner>
@@ -76,18 +82,12 @@ class WindowedJoin : public detail::TwoStreamWindows<Left, Right, Key, Assigner>
       using Out = detail::Element<std::invoke_result_t<F&, const Left&, const Right&>>;
       static_assert(!std::is_void_v<Out>, "A join function must return the pair's result.");
       return this->template add<join, Out>(std::move(function));
-    } else if constexpr (!std::is_void_v<Given> || detail::Rich<F> ||
-                         detail::NamesItsCollector<F>) {
-      using Out = detail::Collected<Given, F>;
-      static_assert(std::invocable<F&, const Left&, const Right&, Collector<Out>&> ||
-                        std::derived_from<F, FlatJoinFunction<Left, Right, Out>>,
-                    "apply() on a join takes a function (const Left&, const Right&, "
-                    "Collector<Out>&), a FlatJoinFunction or a JoinFunction<Left, Right, Out>.");
-      return this->template add<flat_join, Out>(std::move(function));
+    } else if constexpr (detail::JoinsFlatly<F, Left, Right, Given>) {
+      return this->template add<flat_join, detail::Collected<Given, F>>(std::move(function));
     } else {
       static_assert(false,
-                    "apply() on a join takes a function Out(const Left&, const Right&), or one "
-                    "that also takes a Collector<Out>&.");
+                    "apply() on a join takes a function Out(const Left&, const Right&) or (const "
+                    "Left&, const Right&, Collector<Out>&), a JoinFunction or a FlatJoinFunction.");
     }
   }
 };
@@ -102,12 +102,16 @@ class WindowedCoGroup : public detail::TwoStreamWindows<Left, Right, Key, Assign
   template <class Given = void, class F>
   auto apply(F function) const {
     using Out = detail::Collected<Given, F>;
-    static_assert(
-        std::invocable<F&, const Iterable<Left>&, const Iterable<Right>&, Collector<Out>&> ||
-            std::derived_from<F, CoGroupFunction<Left, Right, Out>>,
-        "apply() on co_group() takes a function (const Iterable<Left>&, const Iterable<Right>&, "
-        "Collector<Out>&) or a CoGroupFunction<Left, Right, Out>.");
-    return this->template add<detail::Pairing::co_group, Out>(std::move(function));
+    if constexpr (std::invocable<F&, const Iterable<Left>&, const Iterable<Right>&,
+                                 Collector<Out>&> ||
+                  std::derived_from<F, CoGroupFunction<Left, Right, Out>>) {
+      return this->template add<detail::Pairing::co_group, Out>(std::move(function));
+    } else {
+      static_assert(
+          false,
+          "apply() on co_group() takes a function (const Iterable<Left>&, const Iterable<Right>&, "
+          "Collector<Out>&) or a CoGroupFunction<Left, Right, Out>.");
+    }
   }
 };
 
