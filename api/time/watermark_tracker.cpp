@@ -1,6 +1,7 @@
 #include "freshet/api/time/watermark_tracker.hpp"
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
@@ -9,6 +10,15 @@ namespace freshet::detail {
 namespace {
 
 constexpr Duration tick_interval{200};
+
+/// Subtracting from no_timestamp, as before a first record, wraps round to the far future.
+void check_generated(Timestamp watermark) {
+  if (watermark < Timestamp(Duration::max() / 2) || watermark == end_of_time) return;
+  throw Error(std::format(
+      "a generator emitted the watermark {}, which would make every record late: subtract with "
+      "earlier_by(), which cannot overflow",
+      describe_time(watermark)));
+}
 
 }  // namespace
 
@@ -52,6 +62,7 @@ void WatermarkTracker::tick() {
     // Repeating a watermark is no sign of life.
     const WatermarkOutput before = output_;
     generator_->on_periodic_emit(output_);
+    check_generated(output_.watermark());
     if (before.idle() && before.watermark() == output_.watermark()) output_.mark_idle();
   }
   context_.wake_by(tick_due_);
@@ -84,6 +95,7 @@ void WatermarkTracker::forward_with_generator(engine::Batch& batch) {
     if (note(batch.timestamps[row])) generator_->on_event(batch, row, output_);
     const bool punctuates = output_.watermark() != before;
     if (!punctuates && row + 1 < batch.size()) continue;
+    check_generated(output_.watermark());
     piece->take_rows(batch, std::exchange(begin, row + 1), row + 1);
     context_.output().consume(*piece);
     piece->clear();

@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "freshet/engine/base/error.hpp"
+#include "freshet/engine/checkpoint/state_files.hpp"
 
 namespace freshet::engine {
 namespace {
 
 bool holds_state(const proto::SubtaskSnapshot& subtask) {
-  return !subtask.keyed().files().empty() ||
+  return !subtask.keyed().files().empty() || has_rows(subtask.order().rows()) ||
          std::ranges::any_of(subtask.lists(),
                              [](const auto& list) { return !list.elements().empty(); });
 }

@@ -123,6 +123,20 @@ TEST_CASE("an assigner can build on a record's present timestamp") {
             .execute_and_collect() == Times{at(1005)});
 }
 
+TEST_CASE("a watermark that has wrapped round is an error") {
+  struct Wrapped {
+    void on_event(const int&, Timestamp, WatermarkOutput&) {}
+    static void on_periodic_emit(WatermarkOutput& output) {
+      output.emit_watermark(end_of_time - 3500ms);
+    }
+  };
+  Environment env = make_environment(1);
+  env.from_elements(1)
+      .assign_timestamps_and_watermarks(WatermarkStrategy<int>::for_generator(Wrapped()))
+      .print();
+  CHECK_THROWS_WITH(env.execute(), ContainsSubstring("subtract with earlier_by()"));
+}
+
 TEST_CASE("a generator is asked for watermarks while no records come") {
   struct Ticking {
     void on_event(const Arrival&, Timestamp, WatermarkOutput&) {}
