@@ -64,6 +64,7 @@ WORKLOADS = {
         Workload("sliding", 10_000_000, None, _flink_peers("FlinkSliding", "FlinkWindows")),
         Workload("session", 5_000_000, None, _flink_peers("FlinkSession", "FlinkWindows")),
         Workload("reconcile", 16_000_000, lambda n: n // 2, _flink_peers("FlinkReconcile")),
+        Workload("ordered", 16_000_000, lambda n: n // 2, peers=()),
         Workload("interval", 6_000_000, lambda n: n // 2, _flink_peers("FlinkInterval")),
         Workload("rules", 12_000_000, _rules_rows, _flink_peers("FlinkRules")),
         Workload("upsert", 2_000_000, lambda n: n // 5, _upsert_peers(), writes_table=True),
