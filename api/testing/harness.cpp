@@ -26,19 +26,17 @@ Harness::~Harness() = default;
 
 Environment& Harness::env() { return job_->env(); }
 
-const detail::GraphPtr& Harness::graph() const { return job_->graph(); }
-
 AnyInput Harness::add_input(std::string name, engine::Watermarks watermarks) {
   Feed& feed = job_->add_feed(name);
-  graph()->operators.push_back({.name = std::move(name),
-                                .single = true,
-                                .make = [&feed] { return feed.make_operator(); },
-                                .watermarks = watermarks});
+  env().graph()->operators.push_back({.name = std::move(name),
+                                      .single = true,
+                                      .make = [&feed] { return feed.make_operator(); },
+                                      .watermarks = watermarks});
   return {*job_, feed};
 }
 
 AnyOutput Harness::add_output(const detail::StreamNode& stream) {
-  if (stream.graph != graph()) throw Error("output() takes a stream of its own harness");
+  if (stream.graph != env().graph()) throw Error("output() takes a stream of its own harness");
   Tap& tap = job_->add_tap(*stream.edges.front().prototype);
   detail::add_operator(
       {.name = "Output", .single = true, .make = [&tap] { return tap.make_operator(); }}, {&stream},

@@ -82,11 +82,10 @@ class Harness {
   [[nodiscard]] std::int64_t spilled_keys();
 
  private:
-  [[nodiscard]] const detail::GraphPtr& graph() const;
   template <class T>
   Input<T> typed(AnyInput added) {
-    const auto id = static_cast<engine::OperatorId>(graph()->operators.size() - 1);
-    return {added, OperatorStream<T>(graph(), id)};
+    const auto id = static_cast<engine::OperatorId>(env().graph()->operators.size() - 1);
+    return {added, OperatorStream<T>(env().graph(), id)};
   }
 
   AnyInput add_input(std::string name, engine::Watermarks watermarks);

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <utility>
 
 #include "freshet/api/streams/data_stream.hpp"
@@ -64,6 +65,8 @@ class Input : public AnyInput {
     }
     emit(std::move(batch));
   }
+
+  void push_all(std::initializer_list<T> records) const { push_all(std::span(records)); }
 
  private:
   static void add(Records<T>& batch, T record, Timestamp timestamp) {

@@ -53,12 +53,16 @@ OperatorStream<int> alarms(const DataStream<int>& numbers) {
           });
 }
 
-/// Holds each batch until another thread opens the gate.
+/// Holds each batch until the gate is opened, and perhaps its own start too.
 class Gate final : public OneInputOperator<int, int> {
  public:
-  Gate(std::atomic<bool>* open, Signal* wake) : open_(open), wake_(wake) {}
+  Gate(std::atomic<bool>* open, Signal* wake, bool holds_start = false)
+      : open_(open), wake_(wake), holds_start_(holds_start) {}
 
   void open() override { *wake_ = context().wake_signal(); }
+  void start() override {
+    context().wait_until([this] { return !holds_start_ || *open_; });
+  }
   void process_batch(Records<int>& records) override {
     context().wait_until([this] { return open_->load(); });
     for_each(records, [this](int n) { out().collect(n); });
@@ -67,6 +71,7 @@ class Gate final : public OneInputOperator<int, int> {
  private:
   std::atomic<bool>* open_;
   Signal* wake_;
+  bool holds_start_;
 };
 
 TEST_CASE("an input emits exactly what it is given") {
@@ -76,7 +81,7 @@ TEST_CASE("an input emits exactly what it is given") {
   in.push(1);
   in.push(2, at(-5));
   in.push_all({{3, at(7)}, {4, at(6)}});
-  in.push_all(Ints{5});
+  in.push_all({5});
   in.push_all(Ints{});
   CHECK(out.size() == 5);
   CHECK(out.take_timed() == TimedInts{{1}, {2, at(-5)}, {3, at(7)}, {4, at(6)}, {5}});
@@ -290,6 +295,20 @@ TEST_CASE("other threads are waited for, as long as patience lasts") {
   }
   CHECK(out.take() == Ints{1, 2});
   CHECK(out.watermark() == at(3));
+}
+
+TEST_CASE("an input keeps what it is given while the job is still opening") {
+  std::atomic<bool> open = false;
+  Signal wake;
+  Harness job;
+  const auto in = job.input<int>();
+  const auto out = job.output(in.stream().transform<Gate>("Gate", &open, &wake, true));
+  in.push_all({1, 2});
+  in.end();
+  open = true;
+  wake.notify();
+  CHECK(out.take() == Ints{1, 2});
+  CHECK(job.finished());
 }
 
 TEST_CASE("a job with real sources runs to its end") {

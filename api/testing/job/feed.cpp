@@ -17,7 +17,8 @@ class Feed::Emitter final : public engine::Operator {
     task_ = &task;
     opened_ = task.job().platform.now();
     feed_.wake_ = task.wake_signal();
-    feed_.ended_ = ended_ = task.watermark() == end_of_time;
+    ended_ = task.watermark() == end_of_time;
+    feed_.ended_ |= ended_;
   }
 
   void process(std::size_t /*input*/, engine::Batch& /*batch*/) override {}
@@ -74,9 +75,11 @@ void Feed::add(Step step) {
   wake_.notify();
 }
 
-std::unique_ptr<engine::Operator> Feed::make_operator() {
+void Feed::reset() {
   steps_.clear();
-  return std::make_unique<Emitter>(*this);
+  ended_ = false;
 }
+
+std::unique_ptr<engine::Operator> Feed::make_operator() { return std::make_unique<Emitter>(*this); }
 
 }  // namespace freshet::testing

@@ -26,7 +26,8 @@ class Feed {
   void add(Step step);
   [[nodiscard]] bool empty() const { return steps_.empty(); }
 
-  /// Drops the steps that the operator before did not get to.
+  /// For a restore: drops the steps that the operator before did not get to.
+  void reset();
   std::unique_ptr<engine::Operator> make_operator();
 
  private:

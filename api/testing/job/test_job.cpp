@@ -45,12 +45,7 @@ TestJob::TestJob(HarnessOptions options)
     : patience_(options.patience),
       spill_(options.spill),
       platform_(options.seed, options.rocksdb),
-      env_(setup_of(std::move(options))),
-      graph_(env_.from_sequence(0, 0).node().graph) {
-  // That source was added only to reach the graph.
-  graph_->operators.clear();
-  graph_->edges.clear();
-}
+      env_(setup_of(std::move(options))) {}
 
 TestJob::~TestJob() = default;
 
@@ -61,7 +56,7 @@ void TestJob::run() {
     throw Error(std::format("the job has failed, and only restore() starts it again: {}",
                             attempt_->failure()->what()));
   }
-  if (graph_->operators.size() != operators_started_) {
+  if (env_.graph()->operators.size() != operators_started_) {
     throw Error("an operator was added to a job that runs: build all of it before anything else");
   }
   settle();
@@ -153,12 +148,14 @@ void TestJob::start(const Snapshot::Content* restored) {
   if (attempt_) {
     attempt_->stop();
     for (const auto& [name, count] : attempt_->metrics().counters) past_counters_[name] += count;
+    attempt_.reset();
   }
   if (restored != nullptr) {
     platform_.files() = restored->files;
     attempts_ = std::max(attempts_, restored->attempt);
     checkpoints_ = std::max(checkpoints_, restored->checkpoint.id());
   }
+  for (Feed& feed : feeds_) feed.reset();
   platform_.start_series(++attempts_);
   under_way_.reset();
   wanted_ = 0;

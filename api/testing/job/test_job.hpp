@@ -34,7 +34,6 @@ class TestJob {
   ~TestJob();
 
   [[nodiscard]] Environment& env() { return env_; }
-  [[nodiscard]] const detail::GraphPtr& graph() const { return graph_; }
   [[nodiscard]] ManualPlatform& platform() { return platform_; }
   [[nodiscard]] std::vector<std::string>& printed() { return printed_; }
   Feed& add_feed(std::string name) { return feeds_.emplace_back(std::move(name)); }
@@ -77,7 +76,6 @@ class TestJob {
   bool spill_;
   ManualPlatform platform_;
   Environment env_;
-  detail::GraphPtr graph_;
   std::deque<Feed> feeds_;
   std::deque<Tap> taps_;
   std::vector<std::string> printed_;
