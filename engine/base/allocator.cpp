@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <mimalloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #include <mimalloc-new-delete.h>
@@ -19,6 +20,19 @@ extern "C" std::size_t malloc_usable_size(void* block) noexcept {
 #endif
 
 namespace freshet::engine {
+namespace {
+
+/// mimalloc reserves its first arena before main(), and fills it before any other. It does not say
+/// where that is, but a block of nearly its size lies in it, and advice outlasts the block.
+void advise_first_arena() {
+  const std::size_t bytes = mi_option_get_size(mi_option_arena_reserve) / 8 * 7;
+  void* const block = mi_malloc_aligned(bytes, static_cast<std::size_t>(::getpagesize()));
+  if (block == nullptr) return;
+  ::madvise(block, bytes, MADV_HUGEPAGE);
+  mi_free(block);
+}
+
+}  // namespace
 
 void tune_allocator(std::size_t memory_bytes) {
   // Huge pages and idle ones cost up to some hundred megabytes, which a small setting lacks.
@@ -30,6 +44,7 @@ void tune_allocator(std::size_t memory_bytes) {
   mi_option_set(mi_option_purge_delay, keep_idle_milliseconds);
 
   // Only address space, until it is used. Huge pages spare large state most of its TLB misses.
+  advise_first_arena();
   void* const arena = ::mmap(nullptr, memory_bytes, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (arena == MAP_FAILED) return;
