@@ -77,7 +77,7 @@ std::size_t Expiry::clean_due_keys(ExpiringState& state, std::size_t most) {
   const Timestamp limit = earlier_by(earlier_by(now, state.time_to_live_), state.slack_);
   if (state.timers_->earliest() > limit) return 0;
   std::size_t keys = 0;
-  for (; keys < most && state.timers_->pop_due(limit); ++keys) {
+  for (Timestamp stamp; keys < most && state.timers_->pop_due(limit, stamp); ++keys) {
     if (const auto oldest = state.clean(now)) state.note_stamp(*oldest);
   }
   cache_.release();
@@ -103,7 +103,7 @@ void Expiry::adopt(ExpiringState& state, Timestamp now) {
 std::size_t Expiry::drop_timers(Entry& entry, std::size_t most) {
   if (cache_.columns().find(entry.name) == nullptr) return 0;
   std::size_t keys = 0;
-  while (keys < most && entry.timers->pop_due(end_of_time)) ++keys;
+  for (Timestamp stamp; keys < most && entry.timers->pop_due(end_of_time, stamp);) ++keys;
   if (keys > 0) cache_.release();
   return keys;
 }

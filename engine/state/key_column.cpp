@@ -27,10 +27,23 @@ void KeyColumn::reset(std::size_t rows) {
 }
 
 void KeyColumn::seal() {
+  // XXH3 branches on a key's size, which is unpredictable among words or names. So the rows are
+  // first dealt out by the branch that they will take.
+  constexpr std::size_t branches = 4;
   hashes_.resize(size());
-  for (std::size_t row = 0; row < hashes_.size(); ++row) {
-    const std::string_view key = (*this)[row];
-    hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
+  dealt_.resize(branches * size());
+  std::array<std::size_t, branches> counts{};
+  for (std::uint32_t row = 0; row < hashes_.size(); ++row) {
+    const std::size_t bytes = keys_[row].short_key().size();
+    const std::size_t branch =
+        std::size_t{bytes > 3} + std::size_t{bytes > 8} + std::size_t{bytes > 16};
+    dealt_[(branch * hashes_.size()) + counts[branch]++] = row;
+  }
+  for (std::size_t branch = 0; branch < branches; ++branch) {
+    for (const std::uint32_t row : std::span(dealt_).subspan(branch * size(), counts[branch])) {
+      const std::string_view key = (*this)[row];
+      hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
+    }
   }
 }
 

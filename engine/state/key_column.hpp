@@ -129,6 +129,7 @@ class KeyColumn {
 
   std::vector<PackedKey> keys_;
   std::vector<std::uint64_t> hashes_;
+  std::vector<std::uint32_t> dealt_;
   std::string long_bytes_;
   std::vector<std::size_t> long_ends_;
 };

@@ -42,9 +42,9 @@ void KeyedBackend::register_timer(TimeDomain domain, Timestamp time) { timers(do
 
 void KeyedBackend::delete_timer(TimeDomain domain, Timestamp time) { timers(domain).remove(time); }
 
-std::optional<Timestamp> KeyedBackend::pop_due_timer(TimeDomain domain, Timestamp limit) {
+bool KeyedBackend::pop_due(TimeDomain domain, Timestamp limit, Timestamp& time) {
   TimerColumn* timers = timers_[std::to_underlying(domain)];
-  return timers == nullptr ? std::nullopt : timers->pop_due(limit);
+  return timers != nullptr && timers->pop_due(limit, time);
 }
 
 Timestamp KeyedBackend::earliest_timer(TimeDomain domain) const {

@@ -84,7 +84,10 @@ class KeyedBackend {
   void register_timer(TimeDomain domain, Timestamp time);
   void delete_timer(TimeDomain domain, Timestamp time);
   /// Removes the earliest timer if it is not after `limit`, and selects its key.
-  std::optional<Timestamp> pop_due_timer(TimeDomain domain, Timestamp limit);
+  std::optional<Timestamp> pop_due_timer(TimeDomain domain, Timestamp limit) {
+    Timestamp time;
+    return pop_due(domain, limit, time) ? std::optional(time) : std::nullopt;
+  }
   /// No timer is before this time. It is after any limit for which none was due, or end_of_time.
   [[nodiscard]] Timestamp earliest_timer(TimeDomain domain) const;
 
@@ -114,6 +117,7 @@ class KeyedBackend {
     return *timers_[std::to_underlying(domain)];
   }
   void add_timers(TimeDomain domain);
+  bool pop_due(TimeDomain domain, Timestamp limit, Timestamp& time);
   void prefetch_upcoming();
   void adopt_formats(const proto::KeyedSnapshot& snapshot);
   void warm_cache();

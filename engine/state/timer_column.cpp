@@ -97,7 +97,7 @@ void TimerColumn::remove(Timestamp time) {
   }
 }
 
-std::optional<Timestamp> TimerColumn::pop_due(Timestamp limit) {
+bool TimerColumn::pop_due(Timestamp limit, Timestamp& time) {
   while (true) {
     // On a tie the queue goes first, so that memory is emptied before it is filled again.
     if (stored_ && stored_->time <= limit &&
@@ -105,14 +105,14 @@ std::optional<Timestamp> TimerColumn::pop_due(Timestamp limit) {
       stored_ = load_due_keys(*stored_, limit);
       continue;
     }
-    if (queue_.empty() || queue_.front_time() > limit) return std::nullopt;
-    const Timestamp time = queue_.front_time();
+    if (queue_.empty() || queue_.front_time() > limit) return false;
+    time = queue_.front_time();
     if (const Slot soon = queue_.peek(16); soon != no_slot) cache_.prefetch(soon);
     const Slot slot = queue_.pop();
     if (is_earliest(slot, time)) {
       cache_.select(slot);
       remove_earliest(cache_.touch());
-      return time;
+      return true;
     }
   }
 }

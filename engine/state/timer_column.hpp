@@ -43,7 +43,8 @@ class TimerColumn final : public CellColumn<TimerCell> {
   // See KeyedBackend.
   void add(Timestamp time);
   void remove(Timestamp time);
-  std::optional<Timestamp> pop_due(Timestamp limit);
+  /// Not an optional, which GCC would return through memory at the cost of a stall.
+  bool pop_due(Timestamp limit, Timestamp& time);
   [[nodiscard]] Timestamp earliest() const;
 
   /// The selected key's earliest timer.

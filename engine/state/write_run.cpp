@@ -40,15 +40,32 @@ void WriteRun::erase_prefix(std::string_view prefix) {
   prefix_bytes_ += sizeof(std::string) + prefix.size();
 }
 
-void WriteRun::sort() {
-  // Ties are settled in a pass of their own, in which their keys can be prefetched.
-  boost::sort::pdqsort_branchless(
-      entries_.begin(), entries_.end(),
-      [](const Entry& left, const Entry& right) { return left.order < right.order; });
-  for (std::size_t begin = 0, end = 0; begin < size(); begin = end) {
-    for (; end < size() && entries_[end].order == entries_[begin].order; ++end) prefetch_after(end);
-    std::ranges::sort(std::span(entries_).subspan(begin, end - begin), {},
-                      [this](const Entry& entry) { return key(entry); });
+void WriteRun::sort() { sort(0, size(), sizeof(Entry::order)); }
+
+// NOLINTNEXTLINE(misc-no-recursion): at most deepest / 8 levels.
+void WriteRun::sort(std::size_t first, std::size_t last, std::size_t depth) {
+  constexpr std::size_t few = 16;
+  constexpr std::size_t deepest = 128;
+  const auto at = [&](std::size_t index) {
+    return entries_.begin() + static_cast<std::ptrdiff_t>(index);
+  };
+  boost::sort::pdqsort_branchless(at(first), at(last), [](const Entry& left, const Entry& right) {
+    return left.order < right.order;
+  });
+  // Ties are settled in a pass of their own, in which their keys can be prefetched. Many rows share
+  // their first bytes if they are timers or the elements of one key, so those go by their next.
+  for (std::size_t begin = first, end = first; begin < last; begin = end) {
+    for (; end < last && entries_[end].order == entries_[begin].order; ++end) prefetch_after(end);
+    if (end - begin <= few || depth == deepest) {
+      std::ranges::sort(at(begin), at(end), {}, [this](const Entry& entry) { return key(entry); });
+      continue;
+    }
+    for (std::size_t index = begin; index < end; ++index) {
+      prefetch_after(index);
+      const std::string_view whole = key(entries_[index]);
+      entries_[index].order = leading_bytes(whole.substr(std::min(depth, whole.size())));
+    }
+    sort(begin, end, depth + sizeof(Entry::order));
   }
 }
 

@@ -43,7 +43,7 @@ class WriteRun {
 
  private:
   struct Entry {
-    /// The key's first bytes as a number, which settles most comparisons.
+    /// Eight bytes of the key as a number, which settles most comparisons.
     std::uint64_t order;
     std::size_t offset;
     std::uint32_t key_size;
@@ -54,6 +54,9 @@ class WriteRun {
   [[nodiscard]] std::string_view key(const Entry& entry) const {
     return bytes_.view().substr(entry.offset, entry.key_size);
   }
+
+  /// Sorts entries whose `order` is the eight bytes before `depth`, and who agree before those.
+  void sort(std::size_t first, std::size_t last, std::size_t depth);
 
   /// Sorted entries point all over the bytes, and are read in order.
   void prefetch_after(std::size_t index) const;

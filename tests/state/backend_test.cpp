@@ -340,6 +340,19 @@ TEST_CASE("every way of filling a key column gives the same keys and the stable 
   }
 }
 
+TEST_CASE("a run is sorted however long its keys agree") {
+  std::mt19937 random(GENERATE(range(0U, 5U)));
+  std::set<std::string> keys;
+  engine::WriteRun run;
+  while (keys.size() < 2000) {
+    std::string key(1 + (random() % 200), '\0');
+    key[random() % key.size()] = static_cast<char>(random() % 3 * 127);
+    if (keys.insert(key).second) run.add({.key = key});
+  }
+  run.sort();
+  for (std::size_t index = 0; const std::string& key : keys) REQUIRE(run[index++].key == key);
+}
+
 TEST_CASE("each key group has one owner") {
   for (const std::uint32_t parallelism : {1U, 3U, 7U, 1000U, engine::key_group_count}) {
     for (std::uint32_t subtask = 0; subtask < parallelism; subtask += 1 + (parallelism / 10)) {
