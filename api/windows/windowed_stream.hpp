@@ -38,12 +38,13 @@ class Windowed : public Aggregations<T> {
   [[nodiscard]] Self trigger(this Self self, F trigger) {
     if constexpr (TriggerOf<F, T, Window>) {
       self.plan_.trigger = trigger_factory<T>(std::move(trigger));
+    } else if constexpr (std::is_invocable_r_v<TriggerResult, F&, const T&, Timestamp,
+                                               const Window&, TriggerContext&>) {
+      self.plan_.trigger = trigger_factory<T>(LambdaTrigger<T, Window, F>(std::move(trigger)));
     } else {
-      static_assert(std::is_invocable_r_v<TriggerResult, F&, const T&, Timestamp, const Window&,
-                                          TriggerContext&>,
+      static_assert(false,
                     "trigger() takes a stock trigger, a Trigger<T, Window>, or a function "
                     "TriggerResult(const T&, Timestamp, const Window&, TriggerContext&).");
-      self.plan_.trigger = trigger_factory<T>(LambdaTrigger<T, Window, F>(std::move(trigger)));
     }
     self.plan_.counts.reset();
     return self;
@@ -69,11 +70,12 @@ class Windowed : public Aggregations<T> {
       };
       self.plan_.counts.reset();
       return self;
+    } else if constexpr (std::invocable<F&, EvictableRecords<T>&>) {
+      return self.evictor(StockEvictor{std::move(evictor), false});
     } else {
-      static_assert(std::invocable<F&, EvictableRecords<T>&>,
+      static_assert(false,
                     "evictor() takes a stock evictor, an Evictor<T, Window>, or a function "
                     "(EvictableRecords<T>&).");
-      return self.evictor(StockEvictor{std::move(evictor), false});
     }
   }
 

@@ -307,7 +307,7 @@ TEST_CASE("the longest windows and lateness work at the farthest times") {
   in.end();
   const Timestamp first = time + (size / 2) - 1ms;
   const Timestamp second = time + size - 1ms;
-  CHECK(out.take_timed() == Numbers{{1, first}, {1, second}, {3, first}, {3, second}});
+  CHECK(out.take_timed() == Numbers{{1, first}, {1, second}, {3, second}, {3, first}});
 }
 
 }  // namespace

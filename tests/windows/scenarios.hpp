@@ -134,7 +134,7 @@ SlidingWindows<Domain> pick_sliding(Dice& dice, Rules& rules, bool wide) {
   if (unit == 1 && dice.one_in(2)) rules.lateness = Duration(dice.roll(1, wide ? 900 : 30));
   rules.assign = [=](const Event&, Timestamp time) {
     std::vector<TimeWindow> windows;
-    for (Timestamp start = time - size + Duration(1); start <= time; ++start) {
+    for (Timestamp start = time; start > time - size; --start) {
       if ((start.time_since_epoch() - offset) % step == Duration()) {
         windows.push_back({start, start + size});
       }

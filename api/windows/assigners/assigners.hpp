@@ -50,7 +50,9 @@ class GridAssigner : public WindowAssigner<Domain> {
 
   void assign_windows(const auto& /*value*/, Timestamp time,
                       std::vector<TimeWindow>& windows) const {
-    for (Timestamp start = grid_.first_start(time); start <= time; start += grid_.slide) {
+    // The latest first, which is the order in which Flink fires them for one record.
+    for (Timestamp start = grid_.last_start(time); start > time - grid_.size;
+         start -= grid_.slide) {
       windows.push_back(grid_.window_from(start));
     }
   }

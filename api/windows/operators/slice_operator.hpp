@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "freshet/api/windows/assigners/grid.hpp"
 #include "freshet/api/windows/operators/window_operator.hpp"
@@ -57,10 +58,16 @@ class SliceOperator final : public WindowOperator<T, Fold, Emitter> {
 
   /// Fires the windows of the record in hand that are due, and not yet removed.
   [[gnu::noinline]] void fire_late(View& view, Timestamp passed) {
+    std::vector<std::pair<TimeWindow, typename Fold::Acc>> totals;
     const Timestamp first_kept = grid_.first_start(passed - lateness() + Duration(1));
     for (Timestamp start = std::max(slice_.first_start, first_kept);
          start <= slice_.last_start && due(start) <= passed; start += grid_.slide) {
-      fire_window(view, start);
+      const TimeWindow window = grid_.window_from(start);
+      totals.emplace_back(window, Slices<Fold>::total(view, this->fold_, window));
+    }
+    // Totals are cheap to take forwards, and Flink fires the latest window first.
+    for (; !totals.empty(); totals.pop_back()) {
+      this->fire(totals.back().first, std::move(totals.back().second));
     }
     set_alarm(view, passed);
   }
@@ -71,18 +78,16 @@ class SliceOperator final : public WindowOperator<T, Fold, Emitter> {
       view.head().reached = time;
       const Timestamp start = time + Duration(1) - grid_.size;
       const bool is_late_allowed = lateness() > Duration::zero();
-      if (!is_late_allowed || exists(view, start)) fire_window(view, start);
+      if (!is_late_allowed || exists(view, start)) {
+        const TimeWindow window = grid_.window_from(start);
+        this->fire(window, Slices<Fold>::total(view, this->fold_, window));
+      }
       if (const Timestamp expired = start - lateness(); !is_late_allowed || exists(view, expired)) {
         this->retire(grid_.window_from(expired));
         Slices<Fold>::drop_before(view, expired + grid_.slide);
       }
       set_alarm(view, time);
     });
-  }
-
-  void fire_window(View& view, Timestamp start) {
-    const TimeWindow window = grid_.window_from(start);
-    this->fire(window, Slices<Fold>::total(view, this->fold_, window));
   }
 
   bool exists(View& view, Timestamp start) {

@@ -49,14 +49,18 @@ class SortedState {
 
   /// Calls `function(View&)` on the map of the key in hand. Calls do not nest.
   template <class Function>
-  void modify(Function&& function) {
+  void modify(Function function) {
+// Under -fvisibility-inlines-hidden, GCC takes the captured lambda for less visible than this one.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
     const bool emptied = roots_->upsert([&](Root& root, bool /*fresh*/) {
       View view(*this, root);
-      std::forward<Function>(function)(view);
+      function(view);
       if (directory_open_) [[unlikely]]
         put_back();
       return view.empty();
     });
+#pragma GCC diagnostic pop
     if (emptied) roots_->clear();
   }
 
