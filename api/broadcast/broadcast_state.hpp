@@ -69,7 +69,7 @@ class BroadcastState : public ReadOnlyBroadcastState<K, V> {
 
   void put(const K& key, const V& value) const { put(key, V(value)); }
   /// The key may be a part of the value, as in `put(rule.name, std::move(rule))`.
-  void put(K key, V&& value) const { this->table_->put(key, std::move(value)); }
+  void put(K key, V&& value) const { this->table_->put(std::move(key), std::move(value)); }
 
   /// Takes any range of pairs.
   template <class Entries>

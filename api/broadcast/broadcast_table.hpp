@@ -68,8 +68,9 @@ class BroadcastTable final : public engine::OperatorList {
     return sorted_;
   }
 
-  void put(const K& key, V&& value) {
-    table_.insert_or_assign(hashable(key), Entry(key, std::move(value)));
+  void put(K&& key, V&& value) {
+    Entry& entry = table_[hashable(key)];
+    entry = Entry(std::move(key), std::move(value));
     sorted_ = {};
   }
 
@@ -92,7 +93,7 @@ class BroadcastTable final : public engine::OperatorList {
   void append(const engine::EncodedList& restored) override {
     TypedOperatorList<Entry> decoded(name_);
     decoded.append(restored);
-    for (auto& [key, value] : decoded.elements()) put(key, std::move(value));
+    for (auto& [key, value] : decoded.elements()) put(std::move(key), std::move(value));
   }
 
  private:
@@ -100,9 +101,9 @@ class BroadcastTable final : public engine::OperatorList {
   using Table = std::unordered_map<std::conditional_t<hashes_itself, K, std::string>, Entry>;
   using Item = Table::value_type;
 
-  static decltype(auto) hashable(const K& key) {
+  static std::conditional_t<hashes_itself, const K&, std::string> hashable(const K& key) {
     if constexpr (hashes_itself) {
-      return (key);
+      return key;
     } else {
       return to_bytes(key);
     }

@@ -44,7 +44,7 @@ class JoinSide {
   }
 
   void add(WaitingRows<T>& rows, Timestamp time, T&& row) {
-    if (!rows.several && rows.lone.time == no_timestamp) [[likely]] {
+    if (!rows.several && rows.lone.time == no_timestamp) {
       rows.lone.time = time;
       rows.lone.row = std::move(row);
     } else {

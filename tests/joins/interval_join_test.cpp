@@ -108,7 +108,8 @@ class Model {
   void watermark(Timestamp time) {
     if (time <= watermark_) return;
     watermark_ = time;
-    for (const auto& [side, wait] : {std::pair(0, upper_), std::pair(1, -lower_)}) {
+    for (const std::size_t side : {0, 1}) {
+      const Duration wait = side == 0 ? upper_ : -lower_;
       std::erase_if(rows_[side], [&](const Timed<Event>& row) {
         return row.timestamp + std::max(wait, 0ms) <= time;
       });
