@@ -227,8 +227,11 @@ TEST_CASE("co-flat-map matches its model") {
             count_down, [](Event event, Collector<Event>& out) { out.collect(negated(event)); });
       },
       [](Model& model, int input, Event event, Timestamp time) {
-        if (input == 0) return expect_count_down(model, event, time);
-        model.emit({event.key, -event.value}, time);
+        if (input == 0) {
+          expect_count_down(model, event, time);
+        } else {
+          model.emit({event.key, -event.value}, time);
+        }
       });
 }
 
@@ -257,7 +260,10 @@ class Hoarder final : public ProcessFunction<Event, Event> {
   }
 
   void process_element(Event event, Context& context, Collector<Event>& out) override {
-    if (context.timestamp() <= context.current_watermark()) return context.output(late_tag, event);
+    if (context.timestamp() <= context.current_watermark()) {
+      context.output(late_tag, event);
+      return;
+    }
     held_.add(event.value);
     out.collect(event);
   }
