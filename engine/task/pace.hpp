@@ -14,17 +14,20 @@ namespace freshet::engine {
 /// that queues before it, so a barrier passes it in about that time however slow it is.
 class Pace {
  public:
-  /// Slowing down takes effect at once, and speeding up by doubling. Until the task is `through`
-  /// with its rows, its steps and the waits between them count as one step.
-  void observe(std::size_t rows, SteadyTime began, SteadyTime now, bool through) {
+  /// Slowing down takes effect at once. The window grows by no more than the rows that went
+  /// through, which may only have filled a buffer, and not at all unless it `may_grow`. Until the
+  /// task is `through` with its rows, its steps and the waits between them count as one step.
+  void observe(std::size_t rows, SteadyTime began, SteadyTime now, bool through,
+               bool may_grow = true) {
     if (rows_in_hand_ == 0) began_ = began;
     rows_in_hand_ += rows;
     if (rows_in_hand_ == 0 || !through) return;
     rows = std::exchange(rows_in_hand_, 0);
     const SteadyTime::duration elapsed = now - began_;
     const auto nanoseconds = std::max<std::size_t>(elapsed / std::chrono::nanoseconds(1), 1);
-    window_rows_ = std::clamp<std::size_t>(rows * horizon_nanoseconds / nanoseconds, 1,
-                                           std::min(2 * window_rows_, max_window_rows));
+    window_rows_ =
+        std::clamp<std::size_t>(rows * horizon_nanoseconds / nanoseconds, 1,
+                                std::min(window_rows_ + (may_grow ? rows : 0), max_window_rows));
   }
 
   [[nodiscard]] std::size_t window_rows() const { return window_rows_; }

@@ -88,8 +88,9 @@ bool Task::move_rows() {
   behind_ = advanced.behind;
 
   const SteadyTime now = platform_.now();
+  // Before a barrier, a full consumer takes rows faster than it can get through them.
   pace_.observe(received.value_or(0) + polled.rows + advanced.released, began, now,
-                head_takes_ == all);
+                head_takes_ == all, !checkpoints_.barrier_expected());
   release_pace_.observe(advanced.released, releasing, now, head_takes_ == all);
   const bool is_source = polled.state != Polled::State::done && !polled.takes;
   records_in_.fetch_add(is_source ? polled.rows : received.value_or(0), std::memory_order_relaxed);
