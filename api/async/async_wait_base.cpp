@@ -16,7 +16,7 @@ using engine::Polled;
 
 /// A full operator takes the rows that stand before a barrier, and stores them in the checkpoint.
 /// Past either limit the barrier waits, or frequent checkpoints would undo backpressure.
-constexpr std::size_t max_backlog_rows = 32 * engine::max_batch_rows;
+constexpr std::size_t max_backlog_rows = 256 * engine::max_batch_rows;
 constexpr std::size_t max_backlog_bytes = 32 * engine::max_batch_bytes;
 
 SteadyTime after(SteadyTime now, Duration delay) {
@@ -55,7 +55,7 @@ void AsyncWaitBase::attach(engine::OperatorContext& task) {
   std::unique_ptr<engine::Batch> restored = open(task);
   if (keyed()) keep_own_keys(restored);
   rows_received_ = restored->size();
-  if (!restored->empty()) add_backlog(std::move(restored));
+  add_backlog(*restored, 0);
 }
 
 void AsyncWaitBase::keep_own_keys(std::unique_ptr<engine::Batch>& restored) const {
@@ -75,11 +75,7 @@ void AsyncWaitBase::keep_own_keys(std::unique_ptr<engine::Batch>& restored) cons
 void AsyncWaitBase::process(std::size_t /*input*/, engine::Batch& batch) {
   rows_received_ += batch.size();
   const std::size_t asked = backlog_.empty() ? ask(batch, 0, batch.size()) : 0;
-  if (asked < batch.size()) {
-    std::unique_ptr<engine::Batch> rest = batch.make_empty();
-    rest->take_rows(batch, asked, batch.size());
-    add_backlog(std::move(rest));
-  }
+  add_backlog(batch, asked);
   if (ended_) drain();
 }
 
@@ -124,10 +120,22 @@ Polled::Takes AsyncWaitBase::takes() const {
   return has_space ? Polled::Takes::up_to_barrier : Polled::Takes::nothing;
 }
 
-void AsyncWaitBase::add_backlog(std::unique_ptr<engine::Batch> batch) {
-  const std::size_t bytes = batch->bytes(0);
-  backlog_bytes_ += bytes;
-  backlog_.push_back({.batch = std::move(batch), .bytes = bytes});
+void AsyncWaitBase::add_backlog(engine::Batch& batch, std::size_t first) {
+  // In batches of the usual size, as their memory is freed a batch at a time.
+  while (first < batch.size()) {
+    if (backlog_.empty() || backlog_.back().next > 0 ||
+        backlog_.back().batch->size() == engine::max_batch_rows ||
+        backlog_.back().bytes >= engine::max_batch_bytes) {
+      backlog_.push_back({.batch = batch.make_empty()});
+    }
+    Backlog& last = backlog_.back();
+    const std::size_t kept = last.batch->size();
+    const std::size_t end = std::min(first + (engine::max_batch_rows - kept), batch.size());
+    last.batch->take_rows(batch, std::exchange(first, end), end);
+    const std::size_t bytes = last.batch->bytes(kept);
+    last.bytes += bytes;
+    backlog_bytes_ += bytes;
+  }
 }
 
 void AsyncWaitBase::ask_backlog(std::size_t max_rows) {

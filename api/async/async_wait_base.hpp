@@ -68,7 +68,7 @@ class AsyncWaitBase : public engine::Operator {
   [[nodiscard]] bool holds_rows() const { return !backlog_.empty() || !queue_.requests().empty(); }
   [[nodiscard]] engine::Polled::Takes takes() const;
   void keep_own_keys(std::unique_ptr<engine::Batch>& restored) const;
-  void add_backlog(std::unique_ptr<engine::Batch> batch);
+  void add_backlog(engine::Batch& batch, std::size_t first);
   void ask_backlog(std::size_t max_rows);
   void collect_answers();
   void on_answer(Request& request, std::unique_ptr<Outcome> outcome);

@@ -313,6 +313,25 @@ TEST_CASE("a full operator takes no more for a checkpoint than its limit") {
   CHECK_THROWS_WITH(job.snapshot(), ContainsSubstring("the snapshot of 'AsyncWait'"));
 }
 
+TEST_CASE("checkpoints go on, and let little in, while no answer comes") {
+  struct Silent final : AsyncFunction<std::int64_t, int> {
+    void async_invoke(const std::int64_t&, const ResultFuture<int>&) override {}
+    void snapshot_state(CheckpointId id) override {
+      if (id >= 30) throw Error("thirty checkpoints");
+    }
+  };
+  Environment env = make_environment(1);
+  env.enable_checkpointing(1ms);
+  std::int64_t made = 0;
+  const auto numbers = env.from_sequence(1, std::int64_t{1} << 40)
+                           .map([&](std::int64_t n) { return made = n; })
+                           .map([](std::int64_t n) { return n; })
+                           .start_new_chain();
+  AsyncDataStream::ordered_wait(numbers, Silent(), 0ms);
+  CHECK_THROWS_WITH(env.execute(), ContainsSubstring("thirty checkpoints"));
+  CHECK(made < 32'768);
+}
+
 TEST_CASE("an input has loaded only when its answers have come") {
   Harness job;
   std::vector<Call> calls;
