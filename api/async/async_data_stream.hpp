@@ -68,6 +68,8 @@ auto to_async_function(F f) {
                   "AsyncDataStream takes a function (const T&, ResultFuture<Out>), an "
                   "AsyncFunction<T, Out> or, with <freshet/api/async/coroutine.hpp>, a function "
                   "awaitable<Out>(T) or a CoroutineFunction<T, Out>.");
+    const auto nothing = [](const In&, const ResultFuture<int>&) {};
+    return LambdaAsyncFunction<In, int, decltype(nothing)>(nothing);
   }
 }
 

@@ -91,7 +91,7 @@ class AsyncWaitOperator final : public AsyncWaitBase {
       mailbox.expect(future.ticket_, at_once_);
       function().async_invoke(records.rows[i], future);
       const bool answered = mailbox.stop_expecting();
-      if (answered && !at_once_.error && !if_result_ && queue_.next_may_leave()) [[likely]] {
+      if (answered && !at_once_.error && !if_result_ && queue_.next_may_leave()) {
         queue_.skip();
         emit(at_once_, records.timestamps[i]);
       } else {

@@ -47,8 +47,8 @@ class IoThread {
     post([this, id, make = std::move(make), done = std::move(done)]() mutable {
       if (stopping_) return;
       const auto entry = running_.emplace(std::piecewise_construct, std::tuple(id), std::tuple());
-      auto finish = [this, entry, done = std::move(done)](std::exception_ptr error) mutable {
-        if (!entry->second.cancelled) done(std::move(error));
+      auto finish = [this, entry, done = std::move(done)](const std::exception_ptr& error) mutable {
+        if (!entry->second.cancelled) done(error);
         entry->second.cancelled = true;
         // Asio still refers to the signal.
         post([this, entry] { running_.erase(entry); });

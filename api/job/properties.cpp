@@ -142,8 +142,8 @@ std::string read_properties_file(const std::string& path) {
 std::vector<Property> parse_properties(std::string_view text, std::string_view path) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  for (auto next = text.begin(); next != text.end();) {
-    const auto start = next;
+  for (const auto* next = text.begin(); next != text.end();) {
+    const auto* const start = next;
     const char32_t point = boost::locale::utf::utf_traits<char>::decode(next, text.end());
     if (point == 0 || !boost::locale::utf::is_valid_codepoint(point)) {
       throw ParameterError(std::format("{}:{}: this is not UTF-8 text; save the file as UTF-8",
