@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <exception>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <utility>
@@ -19,6 +20,8 @@ namespace detail {
 
 template <class In, class Out, class Function>
 class AsyncWaitOperator;
+
+enum class NoResult : std::uint8_t {};
 
 template <class Out>
 struct Results final : Outcome {
@@ -45,6 +48,12 @@ class ResultFuture {
 
   void complete(Out result) const {
     answer([&](auto& results) { results.values.push_back(std::move(result)); });
+  }
+
+  /// `complete({})` reads as no result, and would give a default one.
+  void complete(std::initializer_list<detail::NoResult> /*none*/) const {
+    static_assert(false,
+                  "For no result write complete_all({}), and for a default one complete(Out{}).");
   }
 
   /// Any number of results, which are emitted together. None drops the record.
