@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -124,7 +123,7 @@ SocketTextSource::SocketTextSource(SocketOptions options) : options_(std::move(o
   const bool has_port = std::ranges::count(o.host, ':') == 1;
   require(!o.host.empty() && !has_port && o.host.find_first_of("/@[") == std::string::npos,
           "host must be a bare name or address, with no port, brackets or scheme");
-  require(o.port >= 1 && o.port <= std::numeric_limits<std::uint16_t>::max(),
+  require(o.port >= 1 && std::in_range<std::uint16_t>(o.port),
           std::format("port must be from 1 to 65535, not {}", o.port));
   require(!o.delimiter.empty(), "delimiter cannot be empty");
   require(o.max_retries >= -1,

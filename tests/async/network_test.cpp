@@ -285,7 +285,7 @@ TEST_CASE("a silent socket holds up no checkpoint, and a full job stops reading"
 }
 
 TEST_CASE("the socket source names what is wrong") {
-  const auto read = [](SocketOptions options) {
+  const auto read = [](const SocketOptions& options) {
     return make_environment(1).from_source(SocketTextSource(options)).execute_and_collect();
   };
   // Bound, so that the port is ours, and not listening.
