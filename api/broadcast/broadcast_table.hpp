@@ -103,6 +103,7 @@ class BroadcastTable final : public engine::OperatorList {
 
   static std::conditional_t<hashes_itself, const K&, std::string> hashable(const K& key) {
     if constexpr (hashes_itself) {
+      // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers use it at once.
       return key;
     } else {
       return to_bytes(key);
