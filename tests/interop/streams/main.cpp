@@ -92,8 +92,9 @@ std::vector<Result> play_embedded(const Script& script) {
   const CollectSink<Result> sink;
   for (const auto& [name, stream] : build(script.job, {events})) {
     stream
-        .process([name](const std::string& text, ProcessContext& context, Collector<Result>& out) {
-          out.collect({0, name, context.timestamp(), text});
+        .process([output = name](const std::string& text, ProcessContext& context,
+                                 Collector<Result>& out) {
+          out.collect({0, output, context.timestamp(), text});
         })
         .sink_to(sink);
   }
