@@ -33,10 +33,10 @@ struct Unstamped<Stamped<V>> : std::type_identity<V> {};
 
 template <class T>
 engine::StateFormat format_of(std::string_view name, std::string_view kind,
-                              std::optional<TimeDomain> stamps, std::string key_type = {}) {
+                              std::optional<TimeDomain> stamps, std::string_view key_type = {}) {
   return {.name = std::string(name),
           .kind = std::string(kind),
-          .key_type = std::move(key_type),
+          .key_type = std::string(key_type),
           .value_type = descriptor_of<typename Unstamped<T>::type>(),
           .stamps = stamps};
 }

@@ -54,7 +54,7 @@ class alignas(8) PackedKey {
     Bytes bytes;
     std::memcpy(bytes.data(), key.data(), small_bytes);
     const char* const keep = mask.data() + small_bytes - key.size();
-    for (std::size_t i = 0; i < small_bytes; ++i) bytes[i] &= keep[i];
+    for (std::size_t i = 0; i < small_bytes; ++i) bytes[i] = static_cast<char>(bytes[i] & keep[i]);
     std::memcpy(bytes_.data(), bytes.data(), small_bytes);
     size_ = static_cast<std::uint8_t>(key.size());
   }

@@ -35,7 +35,6 @@ struct NewVisit {
 };
 
 using Catch::Matchers::ContainsSubstring;
-using engine::KeyedBackend;
 
 constexpr auto event_time = TimeDomain::event_time;
 

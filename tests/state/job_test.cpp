@@ -56,7 +56,7 @@ struct CountingJob : Harness {
         in(input<int>()),
         out(output(in.stream().key_by(&itself).process(Count(ttl)))) {}
 
-  int count(int key, Duration time) {
+  int count(int key, Duration time) const {
     in.push(key, Timestamp(time));
     return out.take().at(0);
   }
