@@ -57,10 +57,12 @@ TEST_CASE("orders miss no customer, though the job is killed while those load") 
 
   const auto run = [&](std::int64_t parallelism, double rate) {
     Environment env = environment(checkpoints, parallelism);
-    const auto customer = [](std::uint64_t i) { return Event(int(i), 2 * int(i)); };
+    const auto customer = [](std::uint64_t i) {
+      return Event(static_cast<int>(i), 2 * static_cast<int>(i));
+    };
     const auto order = [&](std::uint64_t i) {
       ++orders_read;
-      return Event(int(i) % customer_count, int(i));
+      return Event(static_cast<int>(i) % customer_count, static_cast<int>(i));
     };
     const auto customers =
         env.from_source(ThrottledSource(GeneratorSource(customer_count, customer), rate))
@@ -97,7 +99,9 @@ TEST_CASE("a backlog far larger than memory is sorted, and checkpoints pass whil
   const auto run = [&](std::int64_t parallelism, std::chrono::microseconds pause) {
     Environment env = environment(checkpoints, parallelism);
     env.config().set(std::string(options::worker_memory.key), "1mb");
-    const auto event = [](std::uint64_t i) { return Event(int(i % 4), int(i * stride % count)); };
+    const auto event = [](std::uint64_t i) {
+      return Event(static_cast<int>(i % 4), static_cast<int>(i * stride % count));
+    };
     env.from_source(GeneratorSource(count, event),
                     WatermarkStrategy<Event>::for_bounded_out_of_orderness(Duration(count))
                         .with_timestamp_assigner([](const Event& row) { return at(row.value); }))
