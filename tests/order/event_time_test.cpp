@@ -298,6 +298,10 @@ TEST_CASE("waiting rows survive a change of their type, and no change loses them
                     ContainsSubstring("waited for 'Map'") && ContainsSubstring("string"));
   CHECK_THROWS_WITH(Values<Event>(false).job.restore(snapshot),
                     ContainsSubstring("its input no longer waits"));
+
+  Harness without;
+  static_cast<void>(without.input<Event>());
+  CHECK_THROWS_WITH(without.restore(snapshot), ContainsSubstring("state of the operator 'Map'"));
 }
 
 TEST_CASE("what cannot be put in order is refused") {
