@@ -159,7 +159,10 @@ HostedOperator::Advanced HostedOperator::advance(const Progress& input, std::siz
     watermark = std::max(watermark, before.watermark);
     advanced.watermark_moved = watermark != before.watermark;
     if (keyed_) {
-      advanced.released = fire_timers(TimeDomain::event_time, watermark, max_timers);
+      // As in Flink, a timer that is set behind the watermark waits for it to move again.
+      if (advanced.watermark_moved || reached_.ended()) {
+        advanced.released = fire_timers(TimeDomain::event_time, watermark, max_timers);
+      }
       const Timestamp next = keyed_->earliest_timer(TimeDomain::event_time);
       advanced.behind = advanced.released == max_timers && next <= watermark;
       // Rows that come before the remaining timers must find a watermark that has not passed those.

@@ -347,7 +347,8 @@ struct TimerModel final : Model {
   }
 
   void on_time() override {
-    for (; !event_timers.empty() && event_timers.begin()->first <= watermark;
+    const bool moved = std::exchange(fired_up_to, watermark) != watermark;
+    for (; moved && !event_timers.empty() && event_timers.begin()->first <= watermark;
          event_timers.erase(event_timers.begin())) {
       const auto [time, key] = *event_timers.begin();
       note(key, millis(time), time);
@@ -364,6 +365,7 @@ struct TimerModel final : Model {
   }
 
   std::map<int, std::int64_t> folded;
+  Timestamp fired_up_to = no_timestamp;
   Timers event_timers;
   Timers clock_timers;
 };

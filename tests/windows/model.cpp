@@ -35,6 +35,7 @@ class Model {
 
   /// Moves the watermark or the clock.
   void advance(Timestamp time) {
+    if (in_event_time() && time <= now_) return;
     now_ = std::max(now_, time);
     while (true) {
       std::optional<std::pair<Timestamp, Id>> next;
