@@ -6,7 +6,9 @@ set(sentences
     "last parameter must be a Collector<Out>&"
     "A key needs one spelling in bytes"
     "connect.. takes another type"
-    "Connected streams need keys of the same type")
+    "Connected streams need keys of the same type"
+    "process.. on an interval join takes"
+    "process.. with a broadcast stream takes two")
 list(TRANSFORM sentences PREPEND "static assertion failed: [^\n]*")
 list(JOIN sentences ".*" in_order)
 set(name "api: a wrong function is a compile error in one sentence")
