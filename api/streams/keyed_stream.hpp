@@ -136,6 +136,11 @@ class KeyedStream : public DataStream<T>, public detail::Aggregations<T> {
     return IntervalJoin<T, Other, Key>(*this, other);
   }
 
+  template <class Other>
+  void interval_join(const DataStream<Other>& /*other*/) const {
+    static_assert(false, "interval_join() takes a keyed stream: call key_by() on both.");
+  }
+
   /// As DataStream::in_event_time_order().
   [[nodiscard]] KeyedStream in_event_time_order() const {
     return KeyedStream(this->node().ordered(detail::row_type<T>()));

@@ -71,7 +71,7 @@ class Windowed : public Aggregations<T> {
       self.plan_.counts.reset();
       return self;
     } else if constexpr (std::invocable<F&, EvictableRecords<T>&>) {
-      return self.evictor(StockEvictor{std::move(evictor), false});
+      return std::move(self).evictor(StockEvictor{std::move(evictor), false});
     } else {
       static_assert(false,
                     "evictor() takes a stock evictor, an Evictor<T, Window>, or a function "
@@ -157,10 +157,8 @@ class Windowed : public Aggregations<T> {
   }
 
  protected:
-  Windowed(StreamNode keyed, Assigner assigner)
-      : plan_{.input = std::move(keyed),
-              .assigner = std::move(assigner),
-              .is_keyed = sizeof...(Key) > 0} {}
+  Windowed(const StreamNode& keyed, Assigner assigner)
+      : plan_{.input = keyed, .assigner = std::move(assigner), .is_keyed = sizeof...(Key) > 0} {}
 
   template <class Self>
   Self counted(this const Self& self, std::int64_t size) {

@@ -82,44 +82,53 @@ inline void keep_last(Events& records, std::int64_t count) {
   records.erase(records.begin(), records.end() - std::min(count, std::ssize(records)));
 }
 
-/// Picks a stock trigger and evictor, or neither, and returns what sets them on a windowed stream.
-inline auto pick_policies(Dice& dice, Rules& rules) {
+/// Picks a stock trigger, and returns what sets it on a windowed stream.
+inline auto pick_trigger(Dice& dice, Rules& rules) {
   const std::int64_t trigger = dice.roll(0, rules.merges ? 2 : 3);
-  const std::int64_t evictor = dice.roll(-2, 3);
   const std::int64_t n = dice.roll(1, 4);
   rules.every_count = trigger == 1 ? n : 0;
   rules.every_interval = Duration(trigger == 2 ? 4 * n : 0);
   rules.every_delta = trigger == 3 ? n : 0;
   rules.purges = dice.one_in(3);
-  rules.evicts_after = dice.one_in(2);
-  if (evictor > 0) {
-    rules.evict = [=](Events& records) {
-      const Timestamp newest = std::ranges::max(records, {}, &TimedEvent::timestamp).timestamp;
-      const Event last = records.back().value;
-      if (evictor == 1) keep_last(records, n);
-      std::erase_if(records, [&](const TimedEvent& record) {
-        return (evictor == 2 && newest - record.timestamp >= Duration(3 * n)) ||
-               (evictor == 3 && distance(record.value, last) >= 2 * n);
-      });
-    };
-  }
-  return [=](auto windowed) {
-    const auto set = [&](auto chosen) {
-      windowed =
-          rules.purges ? windowed.trigger(PurgingTrigger::of(chosen)) : windowed.trigger(chosen);
+  return [=](const auto& windowed) {
+    const auto with = [&](const auto& chosen) {
+      return rules.purges ? windowed.trigger(PurgingTrigger::of(chosen)) : windowed.trigger(chosen);
     };
     const bool in_event_time = rules.domain == TimeDomain::event_time;
-    if (trigger == 0) in_event_time ? set(EventTimeTrigger()) : set(ProcessingTimeTrigger());
-    if (trigger == 1) set(CountTrigger::of(n));
-    if (trigger == 2 && in_event_time) set(ContinuousEventTimeTrigger::of(Duration(4 * n)));
-    if (trigger == 2 && !in_event_time) set(ContinuousProcessingTimeTrigger::of(Duration(4 * n)));
-    if (trigger == 3) set(DeltaTrigger::of(n, distance));
-    const bool after = rules.evicts_after;
-    if (evictor == 1) windowed = windowed.evictor(CountEvictor::of(n, after));
-    if (evictor == 2) windowed = windowed.evictor(TimeEvictor::of(Duration(3 * n), after));
-    if (evictor == 3) windowed = windowed.evictor(DeltaEvictor::of(2 * n, distance, after));
-    return windowed;
+    if (trigger == 1) return with(CountTrigger::of(n));
+    if (trigger == 3) return with(DeltaTrigger::of(n, distance));
+    if (trigger == 0)
+      return in_event_time ? with(EventTimeTrigger()) : with(ProcessingTimeTrigger());
+    return in_event_time ? with(ContinuousEventTimeTrigger::of(rules.every_interval))
+                         : with(ContinuousProcessingTimeTrigger::of(rules.every_interval));
   };
+}
+
+/// The same for a stock evictor, or none.
+inline auto pick_evictor(Dice& dice, Rules& rules) {
+  const std::int64_t evictor = dice.roll(-2, 3);
+  const std::int64_t n = dice.roll(1, 4);
+  const bool after = rules.evicts_after = dice.one_in(2);
+  rules.evict = [=](Events& records) {
+    const Timestamp newest = std::ranges::max(records, {}, &TimedEvent::timestamp).timestamp;
+    const Event last = records.back().value;
+    if (evictor == 1) keep_last(records, n);
+    std::erase_if(records, [&](const TimedEvent& record) {
+      return (evictor == 2 && newest - record.timestamp >= Duration(3 * n)) ||
+             (evictor == 3 && distance(record.value, last) >= 2 * n);
+    });
+  };
+  return [=](const auto& windowed) {
+    if (evictor == 1) return windowed.evictor(CountEvictor::of(n, after));
+    if (evictor == 2) return windowed.evictor(TimeEvictor::of(Duration(3 * n), after));
+    return evictor == 3 ? windowed.evictor(DeltaEvictor::of(2 * n, distance, after)) : windowed;
+  };
+}
+
+inline auto pick_policies(Dice& dice, Rules& rules) {
+  const auto with_trigger = pick_trigger(dice, rules);
+  const auto with_evictor = pick_evictor(dice, rules);
+  return [=](const auto& windowed) { return with_evictor(with_trigger(windowed)); };
 }
 
 /// Picks windows that tumble, overlap or hop, and in event time perhaps a lateness.

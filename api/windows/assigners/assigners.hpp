@@ -142,6 +142,7 @@ class GlobalWindows final : public WindowAssigner<TimeDomain::processing_time> {
     windows.push_back(detail::all_time);
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): assigners are static types.
   [[nodiscard]] auto default_trigger() const { return detail::GlobalWindowTrigger(fires_at_end_); }
 
  private:

@@ -49,7 +49,7 @@ class SliceOperator final : public WindowOperator<T, Fold, Emitter> {
       return;
     }
     Slices<Fold>::add(view, this->fold_, slice_.begin, value);
-    if (due(slice_.first_start) > passed) [[likely]] {
+    if (due(slice_.first_start) > passed) {
       this->runtime_.ring_by(view.head().alarm, due(slice_.first_start));
     } else {
       fire_late(view, passed);
