@@ -68,6 +68,21 @@ function(freshet_test name)
                        PROPERTIES TIMEOUT 300)
 endfunction()
 
+# freshet_compile_errors(NAME SENTENCES...)
+#
+# A test that wrong_functions.txt, compiled as NAME_test is, fails with these sentences in order.
+# Each is a regular expression.
+function(freshet_compile_errors name)
+  list(TRANSFORM ARGN PREPEND "static assertion failed: [^\n]*" OUTPUT_VARIABLE sentences)
+  list(JOIN sentences ".*" in_order)
+  set(test "${name}: a wrong function is a compile error in one sentence")
+  add_test(NAME ${test} COMMAND_EXPAND_LISTS
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++23 -fsyntax-only
+                   "-I$<JOIN:$<TARGET_PROPERTY:${name}_test,INCLUDE_DIRECTORIES>,;-I>"
+                   -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/wrong_functions.txt)
+  set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION ${in_order})
+endfunction()
+
 # Adds each folder below the current one that has a CMakeLists.txt.
 function(freshet_add_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

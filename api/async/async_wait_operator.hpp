@@ -49,6 +49,9 @@ class AsyncWaitOperator final : public AsyncWaitBase {
     }
   }
 
+  void on_checkpoint_complete(CheckpointId id) override {
+    function().notify_checkpoint_complete(id);
+  }
   void close() override { function().close(); }
   void flush() override { out_.flush(); }
 

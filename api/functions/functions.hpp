@@ -16,6 +16,8 @@ class RichFunction {
   virtual void open(RuntimeContext& /*context*/) {}
   /// Comes just before a checkpoint captures state: the place to bring operator state up to date.
   virtual void snapshot_state(CheckpointId /*id*/) {}
+  /// That checkpoint and all before it are durable. A failure may lose the notice.
+  virtual void notify_checkpoint_complete(CheckpointId /*id*/) {}
   /// Comes when the job has finished, and not when it fails or is cancelled.
   virtual void close() {}
 };

@@ -31,6 +31,9 @@ class WindowJoinAdapter final : public WindowFunction<TaggedUnion<Left, Right>, 
 
   void open(RuntimeContext& context) override { hosted_.open(context); }
   void snapshot_state(CheckpointId id) override { hosted_.snapshot_state(id); }
+  void notify_checkpoint_complete(CheckpointId id) override {
+    hosted_.notify_checkpoint_complete(id);
+  }
   void close() override { hosted_.close(); }
 
   void apply(const Key& /*key*/, const W& /*window*/, const Iterable<Tagged>& records,

@@ -14,6 +14,7 @@ class FunctionHost : public StreamOperator<Out> {
   explicit FunctionHost(Function function) : hosted_(std::move(function)) {}
 
   void snapshot(CheckpointId id) override { hosted_.snapshot_state(id); }
+  void on_checkpoint_complete(CheckpointId id) override { hosted_.notify_checkpoint_complete(id); }
   void close() override { hosted_.close(); }
 
  protected:

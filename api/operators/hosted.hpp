@@ -35,6 +35,9 @@ class Hosted {
   void snapshot_state([[maybe_unused]] CheckpointId id) {
     if constexpr (Rich<F>) function_.snapshot_state(id);
   }
+  void notify_checkpoint_complete([[maybe_unused]] CheckpointId id) {
+    if constexpr (Rich<F>) function_.notify_checkpoint_complete(id);
+  }
   void close() {
     if constexpr (Rich<F>) function_.close();
   }

@@ -24,6 +24,9 @@ class Reducer final : public RichFunction {
     fold_.open(context);
   }
   void snapshot_state(CheckpointId id) override { fold_.snapshot_state(id); }
+  void notify_checkpoint_complete(CheckpointId id) override {
+    fold_.notify_checkpoint_complete(id);
+  }
   void close() override { fold_.close(); }
 
   void add(T&& value, Collector<T>& out) {

@@ -72,8 +72,8 @@ class Harness {
 
   /// Removes and returns the lines that the job has printed since the last take.
   std::vector<std::string> take_printed();
-  /// The sum of the counters of this name, over all operators, subtasks and restores; 0 if there
-  /// is none.
+  /// The sum of the counters of this name, over all operators, subtasks and restores. Throws Error
+  /// if the job has had none.
   [[nodiscard]] std::int64_t counter(std::string_view name);
   /// The sum of the gauges of this name, over all operators and subtasks. Throws Error if the job
   /// has none.

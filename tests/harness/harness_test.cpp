@@ -249,6 +249,26 @@ TEST_CASE("a failure is thrown by the call that caused it") {
   CHECK_THROWS_WITH(job.gauge("lost"), "the job has no gauge 'lost'");
 }
 
+TEST_CASE("a function hears of each checkpoint, and then that it is complete") {
+  struct Listener : ReduceFunction<int> {
+    int reduce(int so_far, int) override { return so_far; }
+    void snapshot_state(CheckpointId id) override { heard->emplace_back("taken", id); }
+    void notify_checkpoint_complete(CheckpointId id) override { heard->emplace_back("done", id); }
+    std::vector<std::pair<std::string, CheckpointId>>* heard = nullptr;
+  };
+  std::vector<std::pair<std::string, CheckpointId>> heard;
+  Listener listener;
+  listener.heard = &heard;
+  Harness job;
+  const auto keyed = job.input<int>().stream().key_by(std::identity());
+  job.output(GENERATE(true, false) ? keyed.reduce(listener)
+                                   : keyed.count_window(2).reduce(listener));
+  job.snapshot();
+  REQUIRE_FALSE(heard.empty());
+  const CheckpointId id = heard.front().second;
+  CHECK(heard == decltype(heard){{"taken", id}, {"done", id}});
+}
+
 TEST_CASE("misuse of a harness is explained") {
   Harness job;
   const auto in = job.input<int>();
@@ -260,6 +280,9 @@ TEST_CASE("misuse of a harness is explained") {
     in.push(1);
     const auto out = job.output(in.stream());
     CHECK_THROWS_WITH(out.take(), ContainsSubstring("added to a job that runs"));
+  }
+  SECTION("a counter that it lacks") {
+    CHECK_THROWS_WITH(job.counter("none"), ContainsSubstring("no counter 'none'"));
   }
   SECTION("a stream of another job") {
     CHECK_THROWS_WITH(Harness().output(in.stream()), ContainsSubstring("its own harness"));

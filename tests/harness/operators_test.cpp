@@ -249,6 +249,72 @@ TEST_CASE("keyed reduce matches its model") {
       true);
 }
 
+TEST_CASE("a rolling sum and min_by match their models") {
+  check([](const Stream& a,
+           const Stream& b) { return a.union_with(b).key_by(&Event::key).sum(&Event::value); },
+        [sums = std::map<int, std::int64_t>()](Model& model, int, Event event,
+                                               Timestamp time) mutable {
+          model.emit({event.key, sums[event.key] += event.value}, time);
+        },
+        true);
+  check([](const Stream& a,
+           const Stream& b) { return a.union_with(b).key_by(&Event::key).min_by(&Event::value); },
+        [least = std::map<int, Event>()](Model& model, int, Event event, Timestamp time) mutable {
+          Event& kept = least.try_emplace(event.key, event).first->second;
+          model.emit(kept = std::min(kept, event), time);
+        },
+        true);
+}
+
+TEST_CASE("windows over all records match their model") {
+  struct Windows final : Model {
+    void on_record(int, Event event, Timestamp time) override {
+      const Timestamp last = at(millis(time) | 7);
+      if (last > watermark) open[last] = fold(open[last], event.value);
+    }
+    void on_time() override {
+      for (; !open.empty() && open.begin()->first <= watermark; open.erase(open.begin())) {
+        emit({0, open.begin()->second}, open.begin()->first);
+      }
+    }
+    std::map<Timestamp, std::int64_t> open;
+  };
+  for (int seed = 0; seed < seeds; ++seed) {
+    CAPTURE(seed);
+    Windows model;
+    Trial(seed, [](const Stream& a, const Stream& b) {
+      return a.union_with(b)
+          .window_all(TumblingEventTimeWindows::of(Duration(8)))
+          .reduce(
+              [](Event so_far, Event event) { return Event{0, fold(so_far.value, event.value)}; })
+          .map([](Event result) { return Event{0, result.value}; })
+          .set_parallelism(1);
+    }).run(model, true);
+  }
+}
+
+TEST_CASE("assigning timestamps and watermarks matches its model") {
+  struct Assigned final : Model {
+    void on_record(int, Event event, Timestamp) override {
+      emit(event, at(event.value));
+      own = std::max(own, at(event.value - 6));
+    }
+    void on_time() override {
+      if (watermark != end_of_time) watermark = own;
+    }
+    Timestamp own = no_timestamp;
+  };
+  for (int seed = 0; seed < seeds; ++seed) {
+    CAPTURE(seed);
+    Assigned model;
+    Trial(seed, [](const Stream& a, const Stream& b) {
+      return a.union_with(b).assign_timestamps_and_watermarks(
+          WatermarkStrategy<Event>::for_bounded_out_of_orderness(Duration(5))
+              .with_timestamp_assigner(&Event::value));
+    }).run(model, false);
+  }
+}
+
 const OutputTag<Event> late_tag("late");
 
 /// Sends late records to a side output. It keeps the others' values, and adds them up as it closes.

@@ -119,6 +119,9 @@ bool TestJob::finished() const {
 }
 
 std::int64_t TestJob::counter(std::string_view name) {
+  if (!past_counters_.contains(name) && !attempt_->metrics().counters.contains(name)) {
+    throw Error(std::format("the job has no counter '{}'", name));
+  }
   const auto count_in = [name](const auto& counters) {
     const auto found = counters.find(name);
     return found == counters.end() ? 0 : found->second;

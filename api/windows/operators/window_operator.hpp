@@ -46,6 +46,11 @@ class WindowOperator : public OneInputOperator<T, typename Emitter::Output> {
     emitter_.snapshot_state(id);
   }
 
+  void on_checkpoint_complete(CheckpointId id) final {
+    fold_.notify_checkpoint_complete(id);
+    emitter_.notify_checkpoint_complete(id);
+  }
+
   void close() final {
     fold_.close();
     emitter_.close();
