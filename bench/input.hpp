@@ -4,8 +4,10 @@
 #include <bit>
 #include <chrono>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <freshet/freshet.hpp>
@@ -116,39 +118,62 @@ constexpr std::int64_t step_digest(std::int64_t key, std::int64_t before, std::i
   return mix((key << 32) + after) - mix((key << 32) + before);
 }
 
-/// A rank from 1 to vocabulary_size, with a probability in proportion to 1 / rank. Draws a power of
-/// two and then a rank in its octave, which it keeps with the probability power / rank.
-constexpr std::int64_t zipf_rank(std::int64_t index) {
+/// A line's ranks, from 1 to vocabulary_size with a probability in proportion to 1 / rank. A draw
+/// is a power of two and a rank in its octave, which is kept with the probability power / rank.
+/// Words are drawn again in rounds, because a branch on each draw would cost more than the draw.
+inline std::array<std::int64_t, words_per_line> zipf_ranks(std::int64_t line) {
   constexpr std::int64_t octaves = std::bit_width(std::uint64_t{vocabulary_size});
-  for (std::int64_t random = mix(index);; random = mix(random)) {
-    const std::int64_t power = std::int64_t{1} << (((random >> 40) * octaves) >> 23);
-    const std::int64_t rank = power + (random & (power - 1));
-    if (rank <= vocabulary_size && ((random >> 16) & 0xffffff) * rank < power << 24) return rank;
+  std::array<std::int64_t, words_per_line> ranks{};
+  std::array<std::int64_t, words_per_line> randoms{};
+  std::array<std::int64_t, words_per_line> open{};
+  for (std::int64_t word = 0; word < words_per_line; ++word) {
+    randoms[word] = line * words_per_line + word;
+    open[word] = word;
   }
+  for (std::int64_t count = words_per_line; count > 0;) {
+    for (std::int64_t i = 0, drawn = std::exchange(count, 0); i < drawn; ++i) {
+      const std::int64_t word = open[i];
+      const std::int64_t random = randoms[word] = mix(randoms[word]);
+      const std::int64_t power = std::int64_t{1} << (((random >> 40) * octaves) >> 23);
+      const std::int64_t rank = ranks[word] = power + (random & (power - 1));
+      const std::int64_t margin = (power << 24) - 1 - ((random >> 16) & 0xffffff) * rank;
+      open[count] = word;
+      count -= ((vocabulary_size - rank) | margin) >> 63;
+    }
+  }
+  return ranks;
 }
 
+/// A word and a space after it.
+struct Spelling {
+  std::array<char, 15> letters{};
+  std::uint8_t size = 0;
+};
+
 /// The words by rank, with a syllable for each decimal digit, so that common words are short.
-inline std::vector<std::string> spell_vocabulary() {
+inline std::vector<Spelling> spell_vocabulary() {
   constexpr std::string_view syllables = "badefigokulamenipors";
-  std::vector<std::string> words(vocabulary_size);
+  std::vector<Spelling> words(vocabulary_size);
   for (std::size_t number = 0; number < words.size(); ++number) {
+    auto& [letters, size] = words[number];
     for (const char digit : std::to_string(number)) {
-      words[number] += syllables.substr(2 * static_cast<std::size_t>(digit - '0'), 2);
+      size += syllables.copy(&letters[size], 2, 2 * static_cast<std::size_t>(digit - '0'));
     }
+    letters[size++] = ' ';
   }
   return words;
 }
 
 /// Ten words, with a space between each two.
 inline std::string make_line(std::int64_t index) {
-  static const std::vector<std::string> vocabulary = spell_vocabulary();
-  std::string line;
-  line.reserve(11 * words_per_line);
-  for (std::int64_t word = 0; word < words_per_line; ++word) {
-    if (word > 0) line += ' ';
-    line += vocabulary[zipf_rank(index * words_per_line + word) - 1];
+  static const std::vector<Spelling> vocabulary = spell_vocabulary();
+  std::array<char, words_per_line * sizeof(Spelling)> line{};
+  std::size_t size = 0;
+  for (const std::int64_t rank : zipf_ranks(index)) {
+    std::memcpy(&line[size], &vocabulary[rank - 1], sizeof(Spelling));
+    size += vocabulary[rank - 1].size;
   }
-  return line;
+  return {line.data(), size - 1};
 }
 
 constexpr std::int64_t word_digest(std::string_view word, std::int64_t count) {

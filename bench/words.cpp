@@ -1,7 +1,7 @@
 // A running count of each word, over lines of ten words from a Zipf distribution.
 
+#include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <string>
 #include <string_view>
 
@@ -21,16 +21,15 @@ struct WordCount {
 void build(freshet::Environment& env) {
   env.from_sequence(0, (event_count(env) / words_per_line) - 1)
       .map([](std::int64_t index) { return make_line(index); })
-      .flat_map([](const std::string& line, freshet::Collector<WordCount>& out) {
-        for (const auto word : line | std::views::split(' ')) {
-          out.collect({.word = std::string(std::string_view(word))});
+      .flat_map([](std::string_view line, freshet::Collector<WordCount>& out) {
+        for (std::size_t start = 0; start < line.size();) {
+          const std::string_view word = line.substr(start, line.find(' ', start) - start);
+          out.collect({.word = std::string(word)});
+          start += word.size() + 1;
         }
       })
       .key_by(&WordCount::word)
-      .reduce([](WordCount total, const WordCount& next) {
-        total.count += next.count;
-        return total;
-      })
+      .sum(&WordCount::count)
       .map([](const WordCount& total) { return word_digest(total.word, total.count); })
       .sink_to(ChecksumSink());
 }

@@ -50,7 +50,7 @@ class Collector final : public detail::AnyCollector {
   template <class Value>
   void append(Value&& value) {
     if constexpr (owns_heap<T>) heap_bytes_ += heap_size(value);
-    batch_.rows.push_back(std::forward<Value>(value));
+    detail::push_row(batch_.rows, std::forward<Value>(value));
     batch_.timestamps.push_back(timestamp_);
     if (batch_.rows.size() == max_rows || heap_bytes_ >= engine::max_batch_bytes) [[unlikely]] {
       flush();

@@ -9,6 +9,7 @@
 
 #include <boost/container/vector.hpp>
 
+#include "freshet/api/operators/push_row.hpp"
 #include "freshet/api/types/codec.hpp"
 #include "freshet/engine/exchange/batch.hpp"
 
@@ -58,7 +59,7 @@ class Records final : public engine::Batch {
                std::span<const std::unique_ptr<Batch>> outputs) override {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       auto& output = static_cast<Records&>(*outputs[targets[i]]);
-      output.rows.push_back(std::move(rows[i]));
+      detail::push_row(output.rows, std::move(rows[i]));
       output.timestamps.push_back(timestamps[i]);
     }
   }

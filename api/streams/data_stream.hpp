@@ -110,16 +110,17 @@ class DataStream {
   template <class Given = void, class F>
   auto flat_map(F function) const {
     using Out = detail::Collected<Given, F>;
-    static_assert(
-        std::invocable<F&, T, Collector<Out>&> || std::derived_from<F, FlatMapFunction<T, Out>>,
-        "flat_map() takes a function (T, Collector<Out>&) or a FlatMapFunction<T, Out>.");
-    return add<Out>("FlatMap", std::move(function), [](auto& f, T&& value, auto&, auto& out) {
-      if constexpr (detail::Rich<F>) {
+    if constexpr (std::derived_from<F, FlatMapFunction<T, Out>>) {
+      return add<Out>("FlatMap", std::move(function), [](auto& f, T&& value, auto&, auto& out) {
         f.flat_map(std::move(value), out);
-      } else {
-        f(std::move(value), out);
-      }
-    });
+      });
+    } else if constexpr (std::invocable<F&, T, Collector<Out>&>) {
+      return add<Out>("FlatMap", std::move(function),
+                      [](auto& f, T&& value, auto&, auto& out) { f(std::move(value), out); });
+    } else {
+      static_assert(
+          false, "flat_map() takes a function (T, Collector<Out>&) or a FlatMapFunction<T, Out>.");
+    }
   }
 
   /// `bool(const T&)`, or a FilterFunction. Keeps the records for which it is true.

@@ -1,5 +1,5 @@
 import java.io.Serializable;
-import java.util.Arrays;
+import java.nio.charset.StandardCharsets;
 
 /** The workloads' input, as a function of each event's index. Its twin is ../input.hpp. */
 public final class Input {
@@ -89,41 +89,61 @@ public final class Input {
   public static final class Lines implements Serializable {
     private static final int OCTAVES = 17;
     private static final String SYLLABLES = "badefigokulamenipors";
-    private static final String[] VOCABULARY = new String[100_000];
+    private static final int WORDS = 100_000;
+    private static final int WIDTH = 16;
+    /** For each word: its letters, a space and, in the last byte, the size of those. */
+    private static final byte[] VOCABULARY = new byte[WORDS * WIDTH];
 
     static {
-      Arrays.setAll(VOCABULARY, Lines::spell);
+      for (int number = 0; number < WORDS; number++) {
+        spell(number);
+      }
     }
 
-    private final StringBuilder line = new StringBuilder();
+    private final byte[] line = new byte[WORDS_PER_LINE * WIDTH];
+    private final int[] ranks = new int[WORDS_PER_LINE];
+    private final long[] randoms = new long[WORDS_PER_LINE];
+    private final int[] open = new int[WORDS_PER_LINE];
 
     public String make(long index) {
-      line.setLength(0);
+      drawRanks(index);
+      int size = 0;
+      for (int rank : ranks) {
+        System.arraycopy(VOCABULARY, (rank - 1) * WIDTH, line, size, WIDTH);
+        size += VOCABULARY[rank * WIDTH - 1];
+      }
+      return new String(line, 0, size - 1, StandardCharsets.ISO_8859_1);
+    }
+
+    private void drawRanks(long index) {
       for (int word = 0; word < WORDS_PER_LINE; word++) {
-        if (word > 0) {
-          line.append(' ');
-        }
-        line.append(VOCABULARY[zipfRank(index * WORDS_PER_LINE + word) - 1]);
+        randoms[word] = index * WORDS_PER_LINE + word;
+        open[word] = word;
       }
-      return line.toString();
+      for (int count = WORDS_PER_LINE; count > 0; ) {
+        int drawn = count;
+        count = 0;
+        for (int i = 0; i < drawn; i++) {
+          int word = open[i];
+          long random = randoms[word] = mix(randoms[word]);
+          long power = 1L << ((random >> 40) * OCTAVES >> 23);
+          long rank = power + (random & power - 1);
+          long margin = (power << 24) - 1 - (random >> 16 & 0xffffff) * rank;
+          ranks[word] = (int) rank;
+          open[count] = word;
+          count -= (int) ((WORDS - rank | margin) >> 63);
+        }
+      }
     }
 
-    private static int zipfRank(long index) {
-      for (long random = mix(index); ; random = mix(random)) {
-        long power = 1L << ((random >> 40) * OCTAVES >> 23);
-        long rank = power + (random & power - 1);
-        if (rank <= VOCABULARY.length && (random >> 16 & 0xffffff) * rank < power << 24) {
-          return (int) rank;
-        }
-      }
-    }
-
-    private static String spell(int number) {
-      StringBuilder word = new StringBuilder();
+    private static void spell(int number) {
+      int at = number * WIDTH;
       for (char digit : Integer.toString(number).toCharArray()) {
-        word.append(SYLLABLES, 2 * (digit - '0'), 2 * (digit - '0') + 2);
+        VOCABULARY[at++] = (byte) SYLLABLES.charAt(2 * (digit - '0'));
+        VOCABULARY[at++] = (byte) SYLLABLES.charAt(2 * (digit - '0') + 1);
       }
-      return word.toString();
+      VOCABULARY[at++] = ' ';
+      VOCABULARY[(number + 1) * WIDTH - 1] = (byte) (at - number * WIDTH);
     }
   }
 

@@ -1,7 +1,11 @@
 #include "freshet/engine/state/key_column.hpp"
 
+#include <utility>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "freshet/engine/base/bytes.hpp"
 
 namespace freshet::engine {
 namespace {
@@ -29,22 +33,28 @@ void KeyColumn::reset(std::size_t rows) {
 void KeyColumn::seal() {
   // XXH3 branches on a key's size, which is unpredictable among words or names. So the rows are
   // first dealt out by the branch that they will take.
-  constexpr std::size_t branches = 4;
   hashes_.resize(size());
-  dealt_.resize(branches * size());
-  std::array<std::size_t, branches> counts{};
-  for (std::uint32_t row = 0; row < hashes_.size(); ++row) {
-    const std::size_t bytes = keys_[row].short_key().size();
-    const std::size_t branch =
-        std::size_t{bytes > 3} + std::size_t{bytes > 8} + std::size_t{bytes > 16};
-    dealt_[(branch * hashes_.size()) + counts[branch]++] = row;
+  dealt_.resize(size());
+  if (hash_sizes<0, 3>() + hash_sizes<4, 8>() + hash_sizes<9, 16>() == size()) return;
+  for (std::size_t row = 0; row < size(); ++row) {
+    if (const std::string_view key = (*this)[row]; key.size() > 16) hashes_[row] = stable_hash(key);
   }
-  for (std::size_t branch = 0; branch < branches; ++branch) {
-    for (const std::uint32_t row : std::span(dealt_).subspan(branch * size(), counts[branch])) {
-      const std::string_view key = (*this)[row];
-      hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
-    }
+}
+
+template <std::size_t Least, std::size_t Most>
+std::size_t KeyColumn::hash_sizes() {
+  std::uint32_t* const rows = dealt_.data();
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; const PackedKey& key : keys_) {
+    rows[count] = row++;
+    count += static_cast<std::size_t>(key.short_key().size() - Least <= Most - Least);
   }
+  for (const std::uint32_t row : std::span(rows, count)) {
+    const std::string_view key = keys_[row].short_key();
+    if (key.size() - Least > Most - Least) std::unreachable();
+    hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
+  }
+  return count;
 }
 
 void KeyColumn::seal(std::size_t key_bytes) {

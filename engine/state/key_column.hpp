@@ -124,6 +124,9 @@ class KeyColumn {
   }
 
  private:
+  /// Hashes the short keys whose sizes are in that range, and returns how many there are.
+  template <std::size_t Least, std::size_t Most>
+  std::size_t hash_sizes();
   std::size_t add_long(std::string_view key);
   [[nodiscard]] std::string_view long_key(std::size_t number) const;
 

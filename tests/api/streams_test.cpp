@@ -64,6 +64,26 @@ TEST_CASE("a union holds every record of every stream, itself included") {
         std::vector{1, 1, 2, 2, 3, 4});
 }
 
+TEST_CASE("strings of every size arrive whole, moved or copied, at any depth of a record") {
+  using Row = std::pair<Sale, std::vector<std::string>>;
+  std::vector<Row> rows;
+  for (int size = 0; size < 40; ++size) {
+    const std::string text = std::string(size, 'x') + std::string(size % 2, '\0');
+    rows.push_back({{text, size}, {text}});
+  }
+  Environment env = make_environment(3);
+  const auto twice =
+      env.from_collection(rows).rebalance().flat_map([](Row row, Collector<Row>& out) {
+        out.collect(row);
+        out.collect(std::move(row));
+      });
+  const auto arrived = twice.key_by([](const Row& row) { return row.first.shop; })
+                           .map(std::identity())
+                           .execute_and_collect();
+  CHECK(arrived.size() == 2 * rows.size());
+  for (const Row& row : rows) CHECK(std::ranges::count(arrived, row) == 2);
+}
+
 TEST_CASE("reduce emits each key's running value") {
   Environment env = make_environment(GENERATE(1, 3));
   const auto totals =

@@ -23,7 +23,10 @@ TEST_CASE("a job gets its own arguments, and keeps results apart from logs") {
   const Outcome job =
       run_program(probe(), {"-p", "1", "echo", "-Dlog.level=debug", "-port", "--", "-p"});
   CHECK(job.ok());
-  CHECK_THAT(job.out, ContainsSubstring("argument echo\nargument -port\nargument -p\n"));
+  // What the job writes to std::cout itself may come between any two of these lines.
+  CHECK(job.out.find("argument echo\n") < job.out.find("argument -port\n"));
+  CHECK(job.out.find("argument -port\n") < job.out.find("argument -p\n"));
+  CHECK_THAT(job.out, ContainsSubstring("argument -p\n") && !ContainsSubstring("argument -D"));
   CHECK_THAT(job.out, ContainsSubstring("built here") && !ContainsSubstring("checkpoint"));
   CHECK_THAT(job.err, ContainsSubstring("Completed checkpoint"));
   CHECK(std::filesystem::is_empty(home / "checkpoints"));

@@ -261,8 +261,8 @@ TEST_CASE("a function hears of each checkpoint, and then that it is complete") {
   listener.heard = &heard;
   Harness job;
   const auto keyed = job.input<int>().stream().key_by(std::identity());
-  job.output(GENERATE(true, false) ? keyed.reduce(listener)
-                                   : keyed.count_window(2).reduce(listener));
+  std::ignore = job.output(GENERATE(true, false) ? keyed.reduce(listener)
+                                                 : keyed.count_window(2).reduce(listener));
   job.snapshot();
   REQUIRE_FALSE(heard.empty());
   const CheckpointId id = heard.front().second;
