@@ -24,7 +24,7 @@ void build(freshet::Environment& env) {
       .flat_map([](std::string_view line, freshet::Collector<WordCount>& out) {
         for (std::size_t start = 0; start < line.size();) {
           const std::string_view word = line.substr(start, line.find(' ', start) - start);
-          out.collect({.word = std::string(word)});
+          out.emplace(word);
           start += word.size() + 1;
         }
       })

@@ -37,7 +37,7 @@ std::uint32_t RuntimeContext::parallelism_of(std::string_view uid) const {
 }
 
 bool RuntimeContext::owns_key(std::string_view key) const {
-  return engine::subtask_of(engine::key_group_of(stable_hash(key)), parallelism()) ==
+  return engine::subtask_of(engine::key_group_of(engine::key_hash(key)), parallelism()) ==
          subtask_index();
 }
 

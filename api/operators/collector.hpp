@@ -39,6 +39,16 @@ class Collector final : public detail::AnyCollector {
   void collect(const T& value) { append(value); }
   void collect(T&& value) { append(std::move(value)); }
 
+  /// Collects a record that is made in place: its first members are assigned these values, and the
+  /// rest keep their defaults. It is the fastest way to emit a std::string_view as a string.
+  template <class... Members>
+  void emplace(Members&&... members) {
+    T& row = batch_.rows.emplace_back();
+    batch_.timestamps.push_back(timestamp_);
+    detail::fill_members(row, std::forward<Members>(members)...);
+    count(row);
+  }
+
   [[gnu::noinline]] void flush() override {
     if (batch_.empty()) return;
     next_->consume(batch_);
@@ -49,9 +59,13 @@ class Collector final : public detail::AnyCollector {
  private:
   template <class Value>
   void append(Value&& value) {
-    if constexpr (owns_heap<T>) heap_bytes_ += heap_size(value);
     detail::push_row(batch_.rows, std::forward<Value>(value));
     batch_.timestamps.push_back(timestamp_);
+    count(batch_.rows.back());
+  }
+
+  void count(const T& added) {
+    if constexpr (owns_heap<T>) heap_bytes_ += heap_size(added);
     if (batch_.rows.size() == max_rows || heap_bytes_ >= engine::max_batch_bytes) [[unlikely]] {
       flush();
     }

@@ -15,6 +15,19 @@
 
 namespace freshet {
 
+namespace detail {
+
+/// Asks for the right to write to memory a little past `end`. A batch's memory was often last read
+/// by another core, and taking it back a line at a time stalls the writer.
+inline void claim_ahead([[maybe_unused]] const void* end) {
+#ifdef __x86_64__
+  // __builtin_prefetch() would ask only to read, unless the job were built for a newer processor.
+  asm("prefetchw 1024(%0)" : : "r"(end));
+#endif
+}
+
+}  // namespace detail
+
 /// A batch of records: rows[i] has the timestamp timestamps[i].
 template <class T>
 class Records final : public engine::Batch {
@@ -59,6 +72,8 @@ class Records final : public engine::Batch {
                std::span<const std::unique_ptr<Batch>> outputs) override {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       auto& output = static_cast<Records&>(*outputs[targets[i]]);
+      detail::claim_ahead(output.rows.data() + output.rows.size());
+      detail::claim_ahead(output.timestamps.data() + output.size());
       detail::push_row(output.rows, std::move(rows[i]));
       output.timestamps.push_back(timestamps[i]);
     }

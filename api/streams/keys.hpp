@@ -67,7 +67,7 @@ engine::KeyExtractor make_key_extractor(Selector selector) {
         keys.set(row++, scratch.view());
       }
     }
-    std::integral<Key> ? keys.seal(sizeof(Key)) : keys.seal();
+    keys.seal();
   };
 }
 

@@ -1,6 +1,6 @@
 #include "freshet/engine/state/key_column.hpp"
 
-#include <utility>
+#include <type_traits>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -10,14 +10,21 @@
 namespace freshet::engine {
 namespace {
 
-template <std::size_t Bytes>
-void hash_all(std::span<const PackedKey> keys, std::span<std::uint64_t> hashes) {
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    hashes[row] = XXH3_64bits(keys[row].short_key().data(), Bytes);
-  }
+/// XXH3 branches on its input's size, which is unpredictable among words or names. With its padding
+/// every short key has the same.
+std::uint64_t hash_short(const PackedKey& key) {
+  static_assert(std::has_unique_object_representations_v<PackedKey>);
+  return XXH3_64bits(&key, sizeof key);
 }
 
 }  // namespace
+
+std::uint64_t key_hash(std::string_view encoded_key) {
+  if (encoded_key.size() > PackedKey::longest_short) return stable_hash(encoded_key);
+  PackedKey key;
+  key.set_short(encoded_key);
+  return hash_short(key);
+}
 
 void KeyColumn::clear() {
   keys_.clear();
@@ -30,41 +37,10 @@ void KeyColumn::reset(std::size_t rows) {
   keys_.resize(rows);
 }
 
-void KeyColumn::seal() {
-  // XXH3 branches on a key's size, which is unpredictable among words or names. So the rows are
-  // first dealt out by the branch that they will take.
+[[gnu::flatten]] void KeyColumn::seal() {
   hashes_.resize(size());
-  dealt_.resize(size());
-  if (hash_sizes<0, 3>() + hash_sizes<4, 8>() + hash_sizes<9, 16>() == size()) return;
-  for (std::size_t row = 0; row < size(); ++row) {
-    if (const std::string_view key = (*this)[row]; key.size() > 16) hashes_[row] = stable_hash(key);
-  }
-}
-
-template <std::size_t Least, std::size_t Most>
-std::size_t KeyColumn::hash_sizes() {
-  std::uint32_t* const rows = dealt_.data();
-  std::size_t count = 0;
-  for (std::uint32_t row = 0; const PackedKey& key : keys_) {
-    rows[count] = row++;
-    count += static_cast<std::size_t>(key.short_key().size() - Least <= Most - Least);
-  }
-  for (const std::uint32_t row : std::span(rows, count)) {
-    const std::string_view key = keys_[row].short_key();
-    if (key.size() - Least > Most - Least) std::unreachable();
-    hashes_[row] = XXH3_64bits(key.data(), key.size());  // stable_hash(), inlined.
-  }
-  return count;
-}
-
-void KeyColumn::seal(std::size_t key_bytes) {
-  hashes_.resize(size());
-  if (key_bytes == sizeof(std::uint64_t)) {
-    hash_all<sizeof(std::uint64_t)>(keys_, hashes_);
-  } else if (key_bytes == sizeof(std::uint32_t)) {
-    hash_all<sizeof(std::uint32_t)>(keys_, hashes_);
-  } else {
-    seal();
+  for (std::uint64_t* hash = hashes_.data(); const PackedKey& key : keys_) {
+    *hash++ = key.is_short() ? hash_short(key) : stable_hash(long_key(key.number()));
   }
 }
 

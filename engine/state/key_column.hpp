@@ -15,7 +15,10 @@ namespace freshet::engine {
 /// Every key belongs to one of this many groups, which are the unit of rescaling.
 inline constexpr std::uint32_t key_group_count = 32768;
 
-/// The group of a key whose encoded bytes have this stable_hash().
+/// It decides where a key is stored, so it never changes.
+std::uint64_t key_hash(std::string_view encoded_key);
+
+/// The group of a key that has this key_hash().
 constexpr std::uint32_t key_group_of(std::uint64_t hash) {
   return static_cast<std::uint32_t>(hash >> 49);
 }
@@ -111,8 +114,6 @@ class KeyColumn {
 
   /// Hashes all keys. Call it once after the last is in.
   void seal();
-  /// The same, if all keys have this size.
-  void seal(std::size_t key_bytes);
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] std::span<const std::uint64_t> hashes() const { return hashes_; }
@@ -124,15 +125,11 @@ class KeyColumn {
   }
 
  private:
-  /// Hashes the short keys whose sizes are in that range, and returns how many there are.
-  template <std::size_t Least, std::size_t Most>
-  std::size_t hash_sizes();
   std::size_t add_long(std::string_view key);
   [[nodiscard]] std::string_view long_key(std::size_t number) const;
 
   std::vector<PackedKey> keys_;
   std::vector<std::uint64_t> hashes_;
-  std::vector<std::uint32_t> dealt_;
   std::string long_bytes_;
   std::vector<std::size_t> long_ends_;
 };

@@ -27,7 +27,7 @@ std::span<const Slot> KeyedBackend::resolve(const KeyColumn& keys) {
 }
 
 void KeyedBackend::prefetch_upcoming() {
-  constexpr std::size_t step = 4;
+  constexpr std::size_t step = 8;
   selects_until_prefetch_ = std::min(step, upcoming_.size());
   cache_.prefetch(upcoming_.first(selects_until_prefetch_));
   upcoming_ = upcoming_.subspan(selects_until_prefetch_);

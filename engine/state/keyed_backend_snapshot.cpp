@@ -41,7 +41,7 @@ void copy_groups(StateStore& source, const GroupRange& groups, BackingStore& tar
   const std::string timers(1, std::to_underlying(rows::Section::timers));
   scan_politely(source, timers, prefix_end(timers), [&](Rows page) {
     for (const auto& [key, value] : page) {
-      if (groups.contains(key_group_of(stable_hash(rows::TimerRow::parse(key).key)))) {
+      if (groups.contains(key_group_of(key_hash(rows::TimerRow::parse(key).key)))) {
         target.write({key, value});
       }
     }

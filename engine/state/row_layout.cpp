@@ -18,7 +18,7 @@ void write_group(std::uint32_t group, ByteWriter& out) {
 }
 
 void write_group_of(std::string_view key, ByteWriter& out) {
-  write_group(key_group_of(stable_hash(key)), out);
+  write_group(key_group_of(key_hash(key)), out);
 }
 
 void start(Section section, ByteWriter& out) {

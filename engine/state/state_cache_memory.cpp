@@ -119,7 +119,7 @@ void StateCache::evict(std::span<const Slot> victims) {
   std::size_t spilled = 0;
   for (const Slot slot : victims) {
     if (keys_[slot].states > 0) {
-      absent_.add(stable_hash(key(slot)));
+      absent_.add(key_hash(key(slot)));
       ++spilled;
     }
     columns_.evict(slot);

@@ -84,6 +84,19 @@ TEST_CASE("strings of every size arrive whole, moved or copied, at any depth of 
   for (const Row& row : rows) CHECK(std::ranges::count(arrived, row) == 2);
 }
 
+TEST_CASE("a record that is made in place has text of any size, and its other defaults") {
+  using Three = std::tuple<std::string, std::string, int>;
+  const std::string letters = "abcdefghijklmnopqrstuvwxyz";
+  Environment env = make_environment(1);
+  const auto sizes = env.from_sequence(0, 20);
+  const auto made = sizes.flat_map([&](std::int64_t size, Collector<Three>& out) {
+    out.emplace(std::string_view(letters).substr(0, size), "given");
+  });
+  std::vector<Three> expected;
+  for (int size = 0; size <= 20; ++size) expected.emplace_back(letters.substr(0, size), "given", 0);
+  CHECK(made.execute_and_collect() == expected);
+}
+
 TEST_CASE("reduce emits each key's running value") {
   Environment env = make_environment(GENERATE(1, 3));
   const auto totals =

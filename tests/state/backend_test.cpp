@@ -333,9 +333,8 @@ TEST_CASE("every way of filling a key column gives the same keys and the stable 
     CHECK(keys[0] == key);
     CHECK((!keys.packed(0).is_short() || keys.packed(0) == keys.packed(1)));
     keys.seal();
-    CHECK(keys.hashes()[0] == stable_hash(key));
-    keys.seal(size);
-    CHECK(keys.hashes()[1] == stable_hash(key));
+    CHECK(keys.hashes()[0] == engine::key_hash(key));
+    CHECK(keys.hashes()[1] == engine::key_hash(key));
   }
 }
 

@@ -149,8 +149,8 @@ class Trial {
   States states_of(KeyedBackend& backend) { return {backend, ttl_, in_hand_}; }
 
   States select(const std::string& key) {
-    KeyedBackend& backend =
-        *backends_[engine::subtask_of(engine::key_group_of(stable_hash(key)), backends_.size())];
+    KeyedBackend& backend = *backends_[engine::subtask_of(
+        engine::key_group_of(engine::key_hash(key)), backends_.size())];
     select_key(backend, key);
     return states_of(backend);
   }

@@ -131,7 +131,8 @@ TEST_CASE("one list or map may be several times the memory setting") {
   within_memory("restoring and clearing");
 
   // Another parallelism copies every element, and a new time to live stamps it.
-  backend = rig.start({large}, engine::subtask_of(engine::key_group_of(stable_hash("a")), 2), 2);
+  backend =
+      rig.start({large}, engine::subtask_of(engine::key_group_of(engine::key_hash("a")), 2), 2);
   held = Collection(*backend, is_map, ttl);
   backend->expire(Timestamp(), 1);
   backend->expire(Timestamp(Duration(50)), 1);

@@ -101,7 +101,7 @@ class Trial {
   }
 
   [[nodiscard]] std::uint32_t owner_of(std::string_view key) const {
-    return engine::subtask_of(engine::key_group_of(stable_hash(key)), backends_.size());
+    return engine::subtask_of(engine::key_group_of(engine::key_hash(key)), backends_.size());
   }
 
   template <class Function>
