@@ -41,8 +41,10 @@ std::map<std::int64_t, int> tally(const std::vector<Hop>& all, auto part) {
 }
 
 TEST_CASE("each partitioner puts records where it says, between any two parallelisms") {
-  const auto [producers, consumers] =
+  const auto parallelisms =
       GENERATE(table<int, int>({{1, 1}, {1, 3}, {2, 4}, {2, 5}, {3, 3}, {5, 2}, {3, 1}}));
+  const int producers = std::get<0>(parallelisms);
+  const int consumers = std::get<1>(parallelisms);
   CAPTURE(producers, consumers);
   using Stream = const DataStream<Hop>&;
   const auto each_once = [](const std::vector<Hop>& all) {
@@ -72,7 +74,8 @@ TEST_CASE("each partitioner puts records where it says, between any two parallel
     return s.partition_custom([](std::int64_t key, int all) { return key / 7 % all; }, &Hop::value);
   });
   CHECK(each_once(chosen));
-  CHECK(std::ranges::all_of(chosen, [&](Hop hop) { return hop.to == hop.value / 7 % consumers; }));
+  CHECK(tally(chosen, [&](const Hop& hop) { return hop.to - (hop.value / 7 % consumers); })[0] ==
+        count);
 }
 
 TEST_CASE("a partitioner that chooses no subtask is an error") {

@@ -31,7 +31,7 @@ void watch(const DataStream<Arrival>& stream, Seen& seen) {
 void count_windows(const DataStream<Arrival>& stream, int& fired) {
   stream.map([](const Arrival&) { return 1; })
       .window_all(TumblingEventTimeWindows::of(10s))
-      .reduce(std::plus<int>())
+      .reduce(std::plus())
       .sink_to([&](int) { ++fired; });
 }
 

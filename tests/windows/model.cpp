@@ -197,10 +197,6 @@ void check_against_model(Dice& dice, const Rules& rules, const Build& build, boo
       const std::int64_t behind = dice.one_in(5) ? spread : spread / 20;
       batch.push_back({event, at(now + dice.roll(-behind, spread))});
       model.add(batch.back());
-      // A timer that is set in the past fires after its batch, which a channel may cut anywhere.
-      if (rules.every_interval == Duration()) continue;
-      in.push_all(std::exchange(batch, {}));
-      model.advance(at(now));
     }
     in.push_all(batch);
     model.advance(at(now));
