@@ -1,15 +1,11 @@
 #include "freshet/api/state/ttl_config.hpp"
 
-#include <format>
-
-#include "freshet/engine/base/error.hpp"
+#include "freshet/api/time/watermark_strategy.hpp"
 
 namespace freshet {
 
 StateTtlConfig::StateTtlConfig(Duration time_to_live) : time_to_live_(time_to_live) {
-  if (time_to_live <= Duration::zero()) {
-    throw Error(std::format("a time to live must be positive, but is {} ms", time_to_live.count()));
-  }
+  detail::require_positive(time_to_live, "a time to live");
 }
 
 StateTtlConfig StateTtlConfig::set_update_type(UpdateType type) const {
